@@ -1,0 +1,125 @@
+//! Which arkworks types a device can hold, and their bytes.
+//!
+//! Host memory, device memory and the point sections of a zkey share one layout: Montgomery form
+//! in little-endian limbs, `c0` before `c1`, `x` before `y`, and all zeros for the identity.
+//! arkworks does not promise that layout, so it is asserted at compile time.
+#![allow(unsafe_code)]
+
+use std::mem::offset_of;
+
+use ark_ec::pairing::Pairing;
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use ark_ec::{bls12, bn};
+use ark_ff::{Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeField};
+
+const _: () = assert!(cfg!(target_endian = "little"));
+
+/// A field element or affine point that is nothing but 64-bit limbs.
+///
+/// # Safety
+/// When [`Element::IS_PLAIN`] holds, the type must have no padding and accept every bit pattern.
+pub unsafe trait Element: Copy + Send + Sync + 'static {
+    /// Whether the compiler laid the type out as devices expect.
+    #[doc(hidden)]
+    const IS_PLAIN: bool;
+
+    /// Reads one element from bytes of any alignment, without checking its range.
+    ///
+    /// # Panics
+    /// If `bytes` is not exactly one element long.
+    #[doc(hidden)]
+    #[inline]
+    fn from_limb_bytes(bytes: &[u8]) -> Self {
+        const { assert!(Self::IS_PLAIN) };
+        assert_eq!(bytes.len(), size_of::<Self>());
+        // SAFETY: the length was checked, and every bit pattern is a value of the type.
+        unsafe { bytes.as_ptr().cast::<Self>().read_unaligned() }
+    }
+
+    /// Whether every coordinate is below the modulus. arkworks may loop forever inverting one
+    /// that is not, so check what comes from a file or a device before computing with it.
+    #[doc(hidden)]
+    fn is_reduced(&self) -> bool;
+}
+
+// SAFETY: the type is an array of `N` limbs and a marker of size zero.
+unsafe impl<C: MontConfig<N>, const N: usize> Element for Fp<MontBackend<C, N>, N> {
+    const IS_PLAIN: bool = size_of::<Self>() == 8 * N;
+
+    #[inline]
+    fn is_reduced(&self) -> bool {
+        self.0 < C::MODULUS
+    }
+}
+
+// SAFETY: two plain halves fill the type.
+unsafe impl<C: Fp2Config<Fp: Element>> Element for Fp2<C> {
+    const IS_PLAIN: bool =
+        C::Fp::IS_PLAIN && offset_of!(Self, c0) == 0 && size_of::<Self>() == 2 * size_of::<C::Fp>();
+
+    fn is_reduced(&self) -> bool {
+        self.c0.is_reduced() && self.c1.is_reduced()
+    }
+}
+
+// SAFETY: two plain coordinates fill the type; `Curve` rules out an infinity flag.
+unsafe impl<C: Curve> Element for Affine<C> {
+    const IS_PLAIN: bool = C::BaseField::IS_PLAIN
+        && offset_of!(Self, x) == 0
+        && size_of::<Self>() == 2 * size_of::<C::BaseField>();
+
+    fn is_reduced(&self) -> bool {
+        self.x.is_reduced() && self.y.is_reduced()
+    }
+}
+
+/// The bytes of a slice of elements.
+pub fn as_bytes<T: Element>(elements: &[T]) -> &[u8] {
+    const { assert!(T::IS_PLAIN) };
+    // SAFETY: a plain type has no padding, so all these bytes are initialised.
+    unsafe { std::slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
+}
+
+/// The bytes of a slice of elements, for writing.
+pub fn as_bytes_mut<T: Element>(elements: &mut [T]) -> &mut [u8] {
+    const { assert!(T::IS_PLAIN) };
+    // SAFETY: a plain type has no padding and accepts every bit pattern.
+    unsafe { std::slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
+}
+
+/// Any arkworks prime field in Montgomery form.
+pub trait Scalar: PrimeField + Element {}
+
+impl<F: PrimeField + Element> Scalar for F {}
+
+/// Any arkworks short-Weierstrass curve over a prime field or its quadratic extension that stores
+/// the identity as (0, 0).
+pub trait Curve: SWCurveConfig<ZeroFlag = (), BaseField: Element, ScalarField: Scalar> {}
+
+impl<C> Curve for C where C: SWCurveConfig<ZeroFlag = (), BaseField: Element, ScalarField: Scalar> {}
+
+/// A pairing whose two groups are [`Curve`]s.
+pub trait PairingCurve:
+    Pairing<
+        ScalarField: Scalar,
+        G1 = Projective<Self::G1Curve>,
+        G1Affine = Affine<Self::G1Curve>,
+        G2 = Projective<Self::G2Curve>,
+        G2Affine = Affine<Self::G2Curve>,
+    >
+{
+    /// The curve of G1.
+    type G1Curve: Curve<ScalarField = Self::ScalarField>;
+    /// The curve of G2.
+    type G2Curve: Curve<ScalarField = Self::ScalarField>;
+}
+
+impl<C: bn::BnConfig<G1Config: Curve, G2Config: Curve>> PairingCurve for bn::Bn<C> {
+    type G1Curve = C::G1Config;
+    type G2Curve = C::G2Config;
+}
+
+impl<C: bls12::Bls12Config<G1Config: Curve, G2Config: Curve>> PairingCurve for bls12::Bls12<C> {
+    type G1Curve = C::G1Config;
+    type G2Curve = C::G2Config;
+}
