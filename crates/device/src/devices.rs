@@ -1,0 +1,331 @@
+//! The user's choice of devices, opened on first use.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use crate::driver::Driver;
+use crate::{Error, Faults, Gpu, MemoryUse, Result, cuda, opencl, survey, timeline};
+
+/// A device's name on the command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceId {
+    /// `cpu`
+    Cpu,
+    /// `cuda:N`
+    Cuda(usize),
+    /// `opencl:N`
+    OpenCl(usize),
+}
+
+impl fmt::Display for DeviceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cpu => write!(f, "cpu"),
+            Self::Cuda(index) => write!(f, "cuda:{index}"),
+            Self::OpenCl(index) => write!(f, "opencl:{index}"),
+        }
+    }
+}
+
+impl DeviceId {
+    fn parse(name: &str) -> Option<Self> {
+        match name.split_once(':').unwrap_or((name, "0")) {
+            _ if name == "cpu" => Some(Self::Cpu),
+            ("cuda", index) => index.parse().ok().map(Self::Cuda),
+            ("opencl", index) => index.parse().ok().map(Self::OpenCl),
+            _ => None,
+        }
+    }
+}
+
+/// One opened device.
+#[derive(Clone)]
+pub enum Device {
+    /// The caller's rayon pool.
+    Cpu,
+    /// A CUDA or OpenCL device.
+    Gpu(Gpu),
+}
+
+impl Device {
+    /// Its name on the command line.
+    pub fn id(&self) -> DeviceId {
+        self.gpu().map_or(DeviceId::Cpu, Gpu::id)
+    }
+
+    /// The GPU, unless this is the CPU back end.
+    pub fn gpu(&self) -> Option<&Gpu> {
+        match self {
+            Self::Cpu => None,
+            Self::Gpu(gpu) => Some(gpu),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cpu => write!(f, "cpu ({} threads)", rayon::current_num_threads()),
+            Self::Gpu(gpu) => write!(f, "{} ({})", gpu.id(), gpu.info().name),
+        }
+    }
+}
+
+/// Where work runs: [`Devices::auto`], or parsed from `cpu`, `cuda[:N]`, `opencl[:N]` or a
+/// comma-separated list of those, which divides each job among them.
+///
+/// Devices are opened on first use. Clones share them, with their memory pools and loaded kernels,
+/// so keep one value for the life of the program.
+#[derive(Clone, Default)]
+pub struct Devices {
+    choice: Choice,
+    memory: Option<usize>,
+    faults: Option<Arc<dyn Faults>>,
+    opened: Arc<OnceLock<Result<Opened>>>,
+}
+
+#[derive(Clone, Default)]
+enum Choice {
+    #[default]
+    Auto,
+    /// The first of these that opens; the rest stand by.
+    FirstOf(Vec<DeviceId>),
+    AllOf(Vec<DeviceId>),
+}
+
+struct Opened {
+    devices: Vec<Device>,
+    standby: Vec<DeviceId>,
+}
+
+impl Devices {
+    /// The fastest GPU, or the CPU if there is none or if a single job is too small to repay
+    /// starting one. A proof whose device fails is redone on the next.
+    pub fn auto() -> Self {
+        Self::default()
+    }
+
+    /// The CPU alone, in the caller's rayon pool. No driver is loaded.
+    pub fn cpu() -> Self {
+        Self {
+            choice: Choice::AllOf(vec![DeviceId::Cpu]),
+            ..Self::default()
+        }
+    }
+
+    /// The same choice, opened afresh, with at most `bytes` of buffers on each GPU.
+    pub fn with_memory(self, bytes: usize) -> Self {
+        Self {
+            memory: Some(bytes),
+            opened: Arc::default(),
+            ..self
+        }
+    }
+
+    /// The same choice, opened afresh, with GPUs that misbehave as `faults` says.
+    #[doc(hidden)]
+    pub fn with_faults(self, faults: Arc<dyn Faults>) -> Self {
+        Self {
+            faults: Some(faults),
+            opened: Arc::default(),
+            ..self
+        }
+    }
+
+    /// Treats the named devices as `auto` treats those it finds: one at a time, in this order.
+    #[doc(hidden)]
+    pub fn in_turn(self) -> Self {
+        let choice = match self.choice {
+            Choice::AllOf(ids) => Choice::FirstOf(ids),
+            other => other,
+        };
+        Self {
+            choice,
+            opened: Arc::default(),
+            ..self
+        }
+    }
+
+    /// Opens the devices now rather than on first use, and describes them.
+    pub fn start(&self) -> Result<String> {
+        Ok(self
+            .open()?
+            .iter()
+            .map(Device::to_string)
+            .collect::<Vec<_>>()
+            .join(", "))
+    }
+
+    /// The memory use of the opened GPUs, added up.
+    pub fn memory_use(&self) -> MemoryUse {
+        let devices = self.opened.get().and_then(|opened| opened.as_ref().ok());
+        let gpus = devices
+            .into_iter()
+            .flat_map(|opened| &opened.devices)
+            .filter_map(Device::gpu);
+        gpus.map(Gpu::memory_use)
+            .fold(MemoryUse::default(), |sum, one| MemoryUse {
+                held: sum.held + one.held,
+                peak: sum.peak + one.peak,
+                allocations: sum.allocations + one.allocations,
+            })
+    }
+
+    /// The opened devices, at least one.
+    #[doc(hidden)]
+    pub fn open(&self) -> Result<&[Device]> {
+        self.opened().map(|opened| opened.devices.as_slice())
+    }
+
+    /// The devices for one job that the CPU would finish in about `cpu_seconds`: under `auto`, the
+    /// CPU if that is sooner than a GPU could start.
+    #[doc(hidden)]
+    pub fn for_one_job(&self, cpu_seconds: f64) -> Self {
+        // Loading the driver, creating a context and leaving it again.
+        const GPU_START_SECONDS: f64 = 0.3;
+        if matches!(self.choice, Choice::Auto)
+            && self.opened.get().is_none()
+            && cpu_seconds < GPU_START_SECONDS
+        {
+            log::debug!("auto takes the CPU: this job is shorter than starting a GPU");
+            return Self::cpu();
+        }
+        self.clone()
+    }
+
+    /// What to use when the opened device has failed. Devices named outright have no stand-in.
+    #[doc(hidden)]
+    pub fn stand_in(&self) -> Option<Self> {
+        let standby = self.opened().ok()?.standby.clone();
+        (!standby.is_empty()).then(|| Self {
+            choice: Choice::FirstOf(standby),
+            opened: Arc::default(),
+            ..self.clone()
+        })
+    }
+
+    fn opened(&self) -> Result<&Opened> {
+        let open = || {
+            let _span = timeline::span("open devices");
+            match &self.choice {
+                Choice::Auto => self.open_first(&survey::by_preference()),
+                Choice::FirstOf(ids) => self.open_first(ids),
+                Choice::AllOf(ids) => {
+                    let devices = ids
+                        .iter()
+                        .map(|id| self.open_one(*id))
+                        .collect::<Result<_>>()?;
+                    Ok(Opened {
+                        devices,
+                        standby: Vec::new(),
+                    })
+                }
+            }
+        };
+        self.opened.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// `ids` is not empty.
+    fn open_first(&self, ids: &[DeviceId]) -> Result<Opened> {
+        let standby = &ids[1..];
+        match self.open_one(ids[0]) {
+            Err(error) if !standby.is_empty() => {
+                log::warn!("passing over a GPU: {error}");
+                self.open_first(standby)
+            }
+            first => Ok(Opened {
+                devices: vec![first?],
+                standby: standby.to_vec(),
+            }),
+        }
+    }
+
+    fn open_one(&self, id: DeviceId) -> Result<Device> {
+        let absent = || {
+            Error::unavailable(
+                id,
+                "there is no such device; `proofmill devices` lists those present",
+            )
+        };
+        let driver: Arc<dyn Driver> = match id {
+            DeviceId::Cpu => return Ok(Device::Cpu),
+            DeviceId::Cuda(index) => Arc::new(cuda::Context::open(
+                cuda::cards()?.into_iter().nth(index).ok_or_else(absent)?,
+            )?),
+            DeviceId::OpenCl(index) => Arc::new(opencl::Context::open(
+                opencl::cards()?.into_iter().nth(index).ok_or_else(absent)?,
+            )?),
+        };
+        Gpu::new(id, driver, self.memory, self.faults.clone()).map(Device::Gpu)
+    }
+}
+
+impl FromStr for Devices {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let names = text.trim().to_ascii_lowercase();
+        if names == "auto" {
+            return Ok(Self::auto());
+        }
+        let ids: Option<_> = names
+            .split(',')
+            .map(|name| DeviceId::parse(name.trim()))
+            .collect();
+        let choice = Choice::AllOf(ids.ok_or_else(|| Error::BadName(text.into()))?);
+        Ok(Self {
+            choice,
+            ..Self::default()
+        })
+    }
+}
+
+impl fmt::Debug for Devices {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.choice {
+            Choice::Auto => write!(f, "auto"),
+            Choice::FirstOf(ids) => write!(f, "first of {ids:?}"),
+            Choice::AllOf(ids) => write!(f, "all of {ids:?}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_parse_as_people_type_them() {
+        let parsed = |text: &str| format!("{:?}", text.parse::<Devices>().unwrap());
+        assert_eq!(parsed(" Auto "), "auto");
+        assert_eq!(parsed("CUDA"), "all of [Cuda(0)]");
+        assert_eq!(
+            parsed("cuda:1, opencl:2,cpu"),
+            "all of [Cuda(1), OpenCl(2), Cpu]"
+        );
+    }
+
+    #[test]
+    fn other_names_are_refused() {
+        for text in ["", "gpu", "cpu:0", "cuda:", "cuda:-1", "cuda,", "auto,cpu"] {
+            assert!(
+                matches!(text.parse::<Devices>(), Err(Error::BadName(_))),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn auto_keeps_a_short_job_on_the_cpu_without_opening_anything() {
+        let devices = Devices::auto();
+        assert_eq!(
+            devices.for_one_job(0.01).open().unwrap()[0].id(),
+            DeviceId::Cpu
+        );
+        assert!(devices.opened.get().is_none());
+        assert_eq!(format!("{:?}", devices.for_one_job(10.0)), "auto");
+        let named: Devices = "cuda".parse().unwrap();
+        assert_eq!(format!("{:?}", named.for_one_job(0.01)), "all of [Cuda(0)]");
+    }
+}

@@ -1,0 +1,113 @@
+//! Finding OpenCL devices and reading their properties.
+
+mod context;
+
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, Device};
+use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+use parking_lot::Mutex;
+
+use crate::{Api, DeviceId, Error, GpuInfo, Result};
+pub(crate) use context::Context;
+
+const NVIDIA_VENDOR_ID: u32 = 0x10de;
+/// A processor runs a work-group as a loop, so large groups gain nothing there.
+const LARGEST_CPU_GROUP: usize = 64;
+
+/// A device that some platform reports, not yet opened.
+pub(crate) struct Card {
+    pub id: DeviceId,
+    pub info: GpuInfo,
+    device: Device,
+    /// The platform's and driver's versions, which stand for the compiler's.
+    software: String,
+    shortcoming: Option<&'static str>,
+}
+
+/// The devices of all platforms, GPUs first, so that `opencl:0` is a GPU where there is one.
+pub(crate) fn cards() -> Result<Vec<Card>> {
+    // Some loaders and platforms report nothing to a second thread while they start up.
+    static DISCOVERY: Mutex<()> = Mutex::new(());
+    let _alone = DISCOVERY.lock();
+
+    let unavailable = |what: &str| {
+        let remedy =
+            "install the GPU maker's OpenCL driver and an ICD loader (Debian: ocl-icd-libopencl1)";
+        Error::unavailable("opencl", format!("{what}; {remedy}"))
+    };
+    let platforms = opencl3::platform::get_platforms().map_err(|error| match error.0 {
+        DLOPEN_RUNTIME_LOAD_FAILED => unavailable("no OpenCL library was found"),
+        _ => unavailable("no OpenCL platform is registered"),
+    })?;
+    // A broken platform must not hide the others.
+    let mut cards: Vec<Card> = (platforms.iter())
+        .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default())
+        .filter_map(|device| Card::query(Device::new(device)).ok())
+        .collect();
+    if cards.is_empty() {
+        return Err(unavailable("no OpenCL platform has a device"));
+    }
+    cards.sort_by_key(|card| card.info.is_cpu);
+    for (index, card) in cards.iter_mut().enumerate() {
+        card.id = DeviceId::OpenCl(index);
+    }
+    Ok(cards)
+}
+
+impl Card {
+    fn query(device: Device) -> std::result::Result<Self, ClError> {
+        let is_cpu = device.dev_type()? & CL_DEVICE_TYPE_CPU != 0;
+        let has_ptx = device.vendor_id()? == NVIDIA_VENDOR_ID
+            && device.extensions()?.contains("cl_nv_compiler_options");
+        let units = device.max_compute_units()?.max(1);
+        let multiplies_per_clock = match (is_cpu, has_ptx) {
+            (true, _) => 0.5,
+            (_, true) => 32.0,
+            _ => 8.0,
+        };
+        let clock = f64::from(device.max_clock_frequency()?.max(500)) * 1e6;
+        let multiplies_per_second = multiplies_per_clock * f64::from(units) * clock;
+        let largest_group = device
+            .max_work_group_size()?
+            .clamp(1, if is_cpu { LARGEST_CPU_GROUP } else { 1024 });
+        let memory = device.global_mem_size()? as usize;
+        let info = GpuInfo {
+            name: device.name()?.trim().to_owned(),
+            api: Api::OpenCl,
+            has_ptx,
+            is_cpu,
+            units: units as usize,
+            multiplies_per_second,
+            // OpenCL has no query for bandwidth. Cards move 0.1 to 0.6 bytes per multiply-add.
+            bandwidth: multiplies_per_second * if is_cpu { 4.0 } else { 0.4 },
+            memory,
+            max_buffer: device.max_mem_alloc_size()? as usize,
+            max_group: 1 << largest_group.ilog2(),
+            shared_memory: (device.local_mem_size()? as usize).min(48 << 10),
+        };
+        let version = device.version()?;
+        let shortcoming = if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")
+        {
+            Some("it predates OpenCL 1.2; install a newer driver")
+        } else if !device.available()? || !device.compiler_available()? {
+            Some("its driver reports it as unavailable or has no compiler; reinstall the driver")
+        } else if !device.endian_little()? {
+            Some("it is big-endian; use another device")
+        } else {
+            None
+        };
+        let software = format!("{version} {}", device.driver_version()?);
+        Ok(Self {
+            id: DeviceId::OpenCl(0),
+            info,
+            device,
+            software,
+            shortcoming,
+        })
+    }
+
+    /// Whether the device could be opened, without creating a context.
+    pub fn check(&self) -> Result<()> {
+        self.shortcoming
+            .map_or(Ok(()), |reason| Err(Error::unavailable(self.id, reason)))
+    }
+}
