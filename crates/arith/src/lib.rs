@@ -1,7 +1,17 @@
 //! Field and curve arithmetic for kernels, and the vectors that operations take.
+//!
+//! Kernel source is generated from a run-time description ([`FieldSpec`], [`GroupSpec`]), so GPU
+//! host code is compiled once rather than per curve, and a new curve needs no kernel work.
 
 mod element;
+mod field;
+mod group;
 mod points;
+mod ptx;
+mod vector;
 
 pub use element::{Curve, Element, PairingCurve, Scalar, as_bytes, as_bytes_mut};
+pub use field::FieldSpec;
+pub use group::{GroupSpec, Products};
 pub use points::Points;
+pub use vector::Vector;

@@ -1,0 +1,140 @@
+//! A prime field as kernels see it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ark_ff::{BigInteger, PrimeField};
+use num_bigint::BigUint;
+
+use crate::ptx;
+
+const LIBRARY: &str = concat!(
+    include_str!("../kernels/field.cl"),
+    include_str!("../kernels/inverse.cl")
+);
+/// The inversion works in limbs of this many bits.
+const SIGNED_LIMB_BITS: usize = 30;
+
+/// A run-time description of a prime field in Montgomery form.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FieldSpec {
+    modulus: BigUint,
+    limbs: usize,
+}
+
+impl FieldSpec {
+    /// The description of an arkworks field.
+    pub fn of<F: PrimeField>() -> Self {
+        Self::new(F::MODULUS.into(), 2 * F::BigInt::NUM_LIMBS)
+    }
+
+    pub(crate) fn new(modulus: BigUint, limbs: usize) -> Self {
+        Self { modulus, limbs }
+    }
+
+    /// The number of 32-bit limbs, which is even.
+    pub fn limbs(&self) -> usize {
+        self.limbs
+    }
+
+    /// The size of an element in bytes.
+    pub fn bytes(&self) -> usize {
+        4 * self.limbs
+    }
+
+    /// The length of the modulus in bits.
+    pub fn bits(&self) -> usize {
+        self.modulus.bits() as usize
+    }
+
+    /// The 32 x 32-bit multiplications in one product.
+    pub fn multiplies_per_product(&self) -> f64 {
+        (2 * self.limbs * self.limbs + self.limbs) as f64
+    }
+
+    /// A short name that tells fields apart, for naming programs.
+    pub fn name(&self) -> String {
+        format!("f{}-{:016x}", self.bits(), fingerprint(self))
+    }
+
+    /// Kernel source that defines the type `name` and its functions `{name}_add` and so on;
+    /// `kernels/field.cl` lists them. One program may hold several fields.
+    pub fn source(&self, name: &str) -> String {
+        let constant = |what: &str, value: &BigUint| {
+            format!(
+                "INLINE {name} {name}_{what}(void) {{ {name} r = {}; return r; }}\n",
+                self.initializer(value)
+            )
+        };
+        // Eight bits of headroom cover how far the inversion's coefficients can grow.
+        let signed_limbs = (self.bits() + 8)
+            .max(32 * self.limbs)
+            .div_ceil(SIGNED_LIMB_BITS);
+        let definitions = [
+            ("FIELD", name.to_owned()),
+            ("F(operation)", format!("{name}_##operation")),
+            ("LIMBS", self.limbs.to_string()),
+            ("BITS", self.bits().to_string()),
+            ("SIGNED_LIMBS", signed_limbs.to_string()),
+            ("NEGATED_INVERSE", format!("{:#x}u", self.negated_inverse())),
+        ];
+        let alignment = if self.limbs.is_multiple_of(4) { 16 } else { 8 };
+        let one = self.to_montgomery(&1u8.into());
+        [
+            definitions
+                .iter()
+                .map(|(key, value)| format!("#define {key} {value}\n"))
+                .collect(),
+            format!("enum {{ {name}_limbs = LIMBS }};\n"),
+            format!("typedef struct ALIGNED({alignment}) {{ u32 limb[LIMBS]; }} {name};\n"),
+            constant("zero", &BigUint::ZERO),
+            constant("one", &one),
+            constant("r_squared", &self.to_montgomery(&one)),
+            constant("modulus", &self.modulus),
+            constant("half_modulus", &(&self.modulus >> 1)),
+            format!("#if HAS_PTX\n{}#endif\n", ptx::functions(self, name)),
+            LIBRARY.to_owned(),
+            definitions
+                .iter()
+                .map(|(key, _)| format!("#undef {}\n", key.trim_end_matches("(operation)")))
+                .collect(),
+        ]
+        .concat()
+    }
+
+    pub(crate) fn modulus(&self) -> &BigUint {
+        &self.modulus
+    }
+
+    pub(crate) fn to_montgomery(&self, value: &BigUint) -> BigUint {
+        (value << (32 * self.limbs)) % &self.modulus
+    }
+
+    /// -1 / p mod 2^32. Each of Newton's steps doubles the correct low bits, starting from one.
+    pub(crate) fn negated_inverse(&self) -> u32 {
+        let low = self.words(&self.modulus)[0];
+        let step = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(low.wrapping_mul(x)));
+        (0..5).fold(1, step).wrapping_neg()
+    }
+
+    pub(crate) fn words(&self, value: &BigUint) -> Vec<u32> {
+        let mut words = value.to_u32_digits();
+        words.resize(self.limbs, 0);
+        words
+    }
+
+    /// A C initializer for an element with these limbs.
+    pub(crate) fn initializer(&self, value: &BigUint) -> String {
+        let words: Vec<_> = self
+            .words(value)
+            .iter()
+            .map(|word| format!("{word:#x}u"))
+            .collect();
+        format!("{{{{{}}}}}", words.join(", "))
+    }
+}
+
+pub(crate) fn fingerprint(description: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    description.hash(&mut hasher);
+    hasher.finish()
+}

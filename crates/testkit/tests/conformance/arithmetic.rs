@@ -1,0 +1,109 @@
+//! The kernels' field and point functions, alone.
+
+use ark_ec::AffineRepr;
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::{AdditiveGroup, Field};
+use proofmill_arith::{Curve, Element, as_bytes, as_bytes_mut};
+use proofmill_device::{Buffer, Stream, args};
+use proofmill_testkit::{
+    arithmetic_program, awkward_points, awkward_values, gpu, random_points, rng,
+};
+
+fn upload<T: Element>(stream: &Stream, values: &[T]) -> Buffer {
+    let buffer = stream.gpu().scratch(size_of_val(values)).unwrap();
+    stream.upload(as_bytes(values), &buffer, 0).unwrap();
+    buffer
+}
+
+fn check<C: Curve>() {
+    let (gpu, rng) = (gpu(), &mut rng(1));
+    let (stream, module) = (
+        gpu.stream().unwrap(),
+        gpu.module(&arithmetic_program::<C>()).unwrap(),
+    );
+
+    let count = 1000;
+    let (left, right) = (
+        awkward_values::<C::BaseField>(count, rng),
+        awkward_values::<C::BaseField>(count, rng),
+    );
+    let mut results = vec![C::BaseField::ZERO; 7 * count];
+    let (a, b, out) = (
+        upload(&stream, &left),
+        upload(&stream, &right),
+        upload(&stream, &results),
+    );
+    stream
+        .launch(
+            &module.kernel("field_operations").unwrap(),
+            count,
+            args![&a, &b, &out, count],
+        )
+        .unwrap();
+    stream
+        .download(&out, 0, as_bytes_mut(&mut results))
+        .unwrap();
+    for ((&a, &b), results) in left.iter().zip(&right).zip(results.chunks(7)) {
+        let expected = [
+            a + b,
+            a - b,
+            -a,
+            a * b,
+            a.square(),
+            a * b - b.double() * b,
+            a.inverse().unwrap_or_default(),
+        ];
+        assert_eq!(results, expected, "a = {a}, b = {b}");
+    }
+
+    let (awkward, random) = (awkward_points::<C>(400, rng), random_points::<C>(40, rng));
+    let (left, right) = (
+        [&awkward[..200], &random[..20]].concat(),
+        [&awkward[200..], &random[20..]].concat(),
+    );
+    let count = left.len();
+    let mut results = vec![Affine::<C>::zero(); 3 * count];
+    let (p, q, out) = (
+        upload(&stream, &left),
+        upload(&stream, &right),
+        upload(&stream, &results),
+    );
+    let scratch = gpu.scratch(2 * out.size()).unwrap();
+    stream
+        .launch(
+            &module.kernel("point_operations").unwrap(),
+            count,
+            args![&p, &q, &scratch, &out, count],
+        )
+        .unwrap();
+    stream
+        .download(&out, 0, as_bytes_mut(&mut results))
+        .unwrap();
+    for ((&p, &q), results) in left.iter().zip(&right).zip(results.chunks(3)) {
+        assert_eq!(
+            results,
+            [p + p, p + p + q + q, p + p + q],
+            "p = {p}, q = {q}"
+        );
+    }
+}
+
+macro_rules! groups {
+    ($($name:ident: $curve:ty,)*) => {
+        $(#[test]
+        fn $name() {
+            check::<$curve>();
+        })*
+    };
+}
+
+groups! {
+    bn254_g1: ark_bn254::g1::Config,
+    bn254_g2: ark_bn254::g2::Config,
+    bls12_381_g1: ark_bls12_381::g1::Config,
+    bls12_381_g2: ark_bls12_381::g2::Config,
+    non_residue_minus_five: ark_bls12_377::g2::Config,
+    no_spare_bit: ark_secp256k1::Config,
+    no_spare_bit_and_a_minus_three: ark_secp384r1::Config,
+    twenty_four_limbs_and_non_residue_thirteen: ark_mnt4_753::g2::Config,
+}

@@ -1,0 +1,3 @@
+//! Compares each operation with arkworks on every back end.
+
+mod arithmetic;
