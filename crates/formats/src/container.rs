@@ -1,0 +1,185 @@
+//! The container that zkey, wtns and r1cs files share.
+//!
+//! ```text
+//! magic (4 bytes), version (u32), number of sections (u32)
+//! per section: id (u32), length (u64), contents
+//! ```
+//!
+//! Integers are little-endian. Sections come in any order, with no padding between them.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use bytes::{Buf, Bytes};
+use proofmill_arith::Element;
+
+use crate::{Cause, FileKind};
+
+/// What distinguishes one format.
+pub(crate) struct Format {
+    pub kind: FileKind,
+    pub magic: [u8; 4],
+    /// The version that is written.
+    pub version: u32,
+    /// The highest version that is read.
+    pub newest_version: u32,
+    /// The sections that are read. Others are skipped.
+    pub sections: &'static [Section],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Section {
+    id: u32,
+    name: &'static str,
+}
+
+impl Section {
+    pub const fn new(id: u32, name: &'static str) -> Self {
+        Self { id, name }
+    }
+
+    pub fn write_start(self, out: &mut dyn Write, length: usize) -> io::Result<()> {
+        out.write_all(&self.id.to_le_bytes())?;
+        out.write_all(&(length as u64).to_le_bytes())
+    }
+
+    pub fn write(self, out: &mut dyn Write, parts: &[&[u8]]) -> io::Result<()> {
+        self.write_start(out, parts.iter().map(|part| part.len()).sum())?;
+        parts.iter().try_for_each(|part| out.write_all(part))
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "section {} ({})", self.id, self.name)
+    }
+}
+
+impl Format {
+    pub fn write_start(&self, out: &mut dyn Write, sections: u32) -> io::Result<()> {
+        out.write_all(&self.magic)?;
+        out.write_all(&self.version.to_le_bytes())?;
+        out.write_all(&sections.to_le_bytes())
+    }
+
+    fn recognise(&self, bytes: &[u8]) -> Result<(), Cause> {
+        let expected = self.kind;
+        match FileKind::sniff(bytes) {
+            Some(found) if found == expected => Ok(()),
+            Some(found) => Err(Cause::WrongKind { expected, found }),
+            None if bytes.is_empty() => Err(Cause::Empty(expected)),
+            None => Err(Cause::Unrecognised(expected)),
+        }
+    }
+}
+
+/// A count as files store it.
+pub(crate) fn count_bytes(count: usize) -> io::Result<[u8; 4]> {
+    let too_many = |_| io::Error::other(format!("the format cannot count to {count}"));
+    u32::try_from(count).map(u32::to_le_bytes).map_err(too_many)
+}
+
+/// The sections of a file, each known to lie inside it.
+pub(crate) struct Container(Vec<Reader>);
+
+impl Container {
+    pub fn index(format: &Format, mut bytes: Bytes) -> Result<Self, Cause> {
+        format.recognise(&bytes)?;
+        let mut start = cut(&mut bytes, 12, &"the file's header")?;
+        start.advance(format.magic.len());
+        let (version, count) = (start.get_u32_le(), start.get_u32_le());
+        if !(1..=format.newest_version).contains(&version) {
+            return Err(Cause::Version(version));
+        }
+
+        let mut found: Vec<Reader> = Vec::new();
+        let mut previous = Section::new(0, "none");
+        for position in 0..count {
+            let mut heading = match position {
+                0 => cut(&mut bytes, 12, &"the first section's heading"),
+                _ => cut(
+                    &mut bytes,
+                    12,
+                    &format_args!("the heading after {previous}"),
+                ),
+            }?;
+            let (id, length) = (heading.get_u32_le(), heading.get_u64_le());
+            let known = format.sections.iter().find(|section| section.id == id);
+            let section = known.copied().unwrap_or(Section::new(id, "unused"));
+            let rest = cut(&mut bytes, length, &section)?;
+            if found.iter().any(|reader| reader.section.id == id) {
+                return Err(Cause::malformed(section, "appears twice"));
+            }
+            if known.is_some() {
+                found.push(Reader { section, rest });
+            }
+            previous = section;
+        }
+        Ok(Self(found))
+    }
+
+    pub fn optional(&self, section: Section) -> Option<Reader> {
+        let reader = self.0.iter().find(|reader| reader.section.id == section.id);
+        reader.cloned()
+    }
+
+    pub fn section(&self, section: Section) -> Result<Reader, Cause> {
+        (self.optional(section)).ok_or_else(|| Cause::malformed(section, "is missing"))
+    }
+}
+
+/// Splits `length` bytes off the front of what is left of the file.
+fn cut(bytes: &mut Bytes, length: u64, part: &dyn fmt::Display) -> Result<Bytes, Cause> {
+    match length.saturating_sub(bytes.len() as u64) {
+        0 => Ok(bytes.split_to(length as usize)),
+        missing => Err(Cause::Truncated {
+            part: part.to_string(),
+            missing,
+        }),
+    }
+}
+
+/// Reads a section from its front.
+#[derive(Clone)]
+pub(crate) struct Reader {
+    section: Section,
+    rest: Bytes,
+}
+
+impl Reader {
+    pub fn take(&mut self, length: usize) -> Result<Bytes, Cause> {
+        if length > self.rest.len() {
+            return Err(Cause::malformed(self.section, "is too short"));
+        }
+        Ok(self.rest.split_to(length))
+    }
+
+    pub fn count(&mut self) -> Result<usize, Cause> {
+        Ok(self.take(4)?.get_u32_le() as usize)
+    }
+
+    /// A prime, which its length precedes.
+    pub fn prime(&mut self) -> Result<Bytes, Cause> {
+        let length = self.count()?;
+        self.take(length)
+    }
+
+    /// An element as it is in memory, with its range unchecked.
+    pub fn element<T: Element>(&mut self) -> Result<T, Cause> {
+        Ok(T::from_limb_bytes(&self.take(size_of::<T>())?))
+    }
+
+    pub fn rest(self) -> Bytes {
+        self.rest
+    }
+
+    /// The rest of the section, which must be exactly `count` items of `size` bytes.
+    pub fn items(self, count: usize, size: usize) -> Result<Bytes, Cause> {
+        let length = self.rest.len();
+        if count.checked_mul(size) == Some(length) {
+            return Ok(self.rest);
+        }
+        let problem = format!("has {length} bytes for {count} items of {size} bytes each");
+        Err(Cause::malformed(self.section, problem))
+    }
+}

@@ -1,0 +1,100 @@
+//! The two curves that snarkjs has, how its files identify them, and its roots of unity.
+
+use std::fmt;
+
+use ark_ff::{BigInteger, PrimeField};
+use proofmill_arith::PairingCurve;
+
+use crate::Cause;
+
+/// A curve that snarkjs files can be on. It displays as snarkjs names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CurveId {
+    /// BN254, which snarkjs calls `bn128`.
+    Bn254,
+    /// BLS12-381, which snarkjs calls `bls12381`.
+    Bls12_381,
+}
+
+/// The arkworks pairing of a [`CurveId`].
+pub trait SnarkjsCurve: PairingCurve {
+    /// Which curve this is.
+    const ID: CurveId;
+}
+
+impl SnarkjsCurve for ark_bn254::Bn254 {
+    const ID: CurveId = CurveId::Bn254;
+}
+
+impl SnarkjsCurve for ark_bls12_381::Bls12_381 {
+    const ID: CurveId = CurveId::Bls12_381;
+}
+
+impl CurveId {
+    /// The prime q of the coordinates, little-endian.
+    pub(crate) fn base_prime(self) -> Vec<u8> {
+        match self {
+            Self::Bn254 => ark_bn254::Fq::MODULUS.to_bytes_le(),
+            Self::Bls12_381 => ark_bls12_381::Fq::MODULUS.to_bytes_le(),
+        }
+    }
+
+    /// The order r of the groups, little-endian.
+    pub(crate) fn scalar_prime(self) -> Vec<u8> {
+        match self {
+            Self::Bn254 => ark_bn254::Fr::MODULUS.to_bytes_le(),
+            Self::Bls12_381 => ark_bls12_381::Fr::MODULUS.to_bytes_le(),
+        }
+    }
+
+    /// Binary files do not name their curve: the prime in the header gives it away.
+    pub(crate) fn from_scalar_prime(prime: &[u8]) -> Result<Self, Cause> {
+        [Self::Bn254, Self::Bls12_381]
+            .into_iter()
+            .find(|curve| curve.scalar_prime() == prime)
+            .ok_or(Cause::UnknownCurve)
+    }
+
+    /// Takes the spellings that snarkjs takes: case and punctuation do not count.
+    pub(crate) fn from_name(name: &str) -> Result<Self, Cause> {
+        let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        match letters.to_ascii_lowercase().as_str() {
+            "bn128" | "bn254" | "altbn128" => Ok(Self::Bn254),
+            "bls12381" => Ok(Self::Bls12_381),
+            _ => Err(Cause::UnknownCurve),
+        }
+    }
+
+    pub(crate) fn require(self, expected: Self) -> Result<(), Cause> {
+        if self == expected {
+            return Ok(());
+        }
+        Err(Cause::WrongCurve {
+            expected,
+            found: self,
+        })
+    }
+}
+
+impl fmt::Display for CurveId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Bn254 => "bn128",
+            Self::Bls12_381 => "bls12381",
+        })
+    }
+}
+
+/// snarkjs's root of unity of order n = 2^`log_size`, which is 5^((r − 1)/n), or `None` if the
+/// field has no root of that order.
+///
+/// 5 is the least non-residue on both curves. arkworks starts from 7 on BLS12-381, so its roots
+/// there do not fit a zkey.
+pub fn root_of_unity<E: SnarkjsCurve>(log_size: u32) -> Option<E::ScalarField> {
+    fn from_five<F: PrimeField>(log_size: u32) -> Option<F> {
+        let squarings = F::TWO_ADICITY.checked_sub(log_size)?;
+        let largest = F::from(5u64).pow(F::TRACE);
+        Some((0..squarings).fold(largest, |root, _| root.square()))
+    }
+    from_five(log_size)
+}

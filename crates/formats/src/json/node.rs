@@ -1,0 +1,123 @@
+//! Numbers and points from JSON text.
+//!
+//! Values stay as text until their type is known, so a bare JSON number is read digit for digit
+//! and never passes through a float.
+
+use ark_ec::AffineRepr;
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::{AdditiveGroup, Field, PrimeField};
+use num_bigint::BigUint;
+use proofmill_arith::Curve;
+use serde_json::value::RawValue;
+
+use crate::{Cause, PointFault};
+
+/// A number with more digits is above every modulus. Converting it would take quadratic time.
+const MAX_DIGITS: usize = 128;
+
+/// A JSON value, and where in its file it is.
+pub(super) struct Node<'a> {
+    pub path: String,
+    text: &'a str,
+}
+
+impl<'a> Node<'a> {
+    pub fn new(path: &str, raw: &'a RawValue) -> Self {
+        let (path, text) = (path.to_owned(), raw.get());
+        Self { path, text }
+    }
+
+    pub fn member(name: &str, raw: &'a Option<Box<RawValue>>) -> Result<Self, Cause> {
+        match raw {
+            Some(raw) => Ok(Self::new(name, raw)),
+            None => Err(Cause::malformed(name, "is missing")),
+        }
+    }
+
+    pub fn refuse(&self, problem: impl std::fmt::Display) -> Cause {
+        Cause::malformed(&self.path, problem)
+    }
+
+    pub fn string(&self) -> Result<String, Cause> {
+        serde_json::from_str(self.text).map_err(|_| self.refuse("is not a string"))
+    }
+
+    pub fn items(&self) -> Result<impl ExactSizeIterator<Item = Node<'a>>, Cause> {
+        let items: Vec<&RawValue> =
+            serde_json::from_str(self.text).map_err(|_| self.refuse("is not a list"))?;
+        Ok(items.into_iter().enumerate().map(|(index, raw)| Node {
+            path: format!("{}[{index}]", self.path),
+            text: raw.get(),
+        }))
+    }
+
+    /// A decimal or `0x` integer, quoted or bare. `None` if it is negative or far too large.
+    pub fn natural(&self) -> Result<Option<BigUint>, Cause> {
+        let unquoted = self.string().unwrap_or_else(|_| self.text.to_owned());
+        let magnitude = unquoted.strip_prefix('-').unwrap_or(&unquoted);
+        let (radix, digits) = magnitude
+            .strip_prefix("0x")
+            .map_or((10, magnitude), |hex| (16, hex));
+        if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
+            let is_float = magnitude.starts_with(|first: char| first.is_ascii_digit())
+                && magnitude.parse::<f64>().is_ok();
+            return Err(match is_float {
+                true => Cause::InexactNumber(self.path.clone()),
+                false => self.refuse("is not an integer"),
+            });
+        }
+        if unquoted.starts_with('-') || digits.trim_start_matches('0').len() > MAX_DIGITS {
+            return Ok(None);
+        }
+        Ok(BigUint::parse_bytes(digits.as_bytes(), radix))
+    }
+
+    /// An element of a prime field. `None` if the integer is outside it: nothing is reduced.
+    pub fn element<F: PrimeField>(&self) -> Result<Option<F>, Cause> {
+        let integer = self.natural()?.and_then(|natural| natural.try_into().ok());
+        Ok(integer.and_then(F::from_bigint))
+    }
+
+    fn coordinate<F: Field>(&self) -> Result<Option<F>, Cause> {
+        let parts: Vec<Option<F::BasePrimeField>> = match F::extension_degree() {
+            1 => vec![self.element()?],
+            degree => {
+                let parts = self.items()?;
+                if parts.len() as u64 != degree {
+                    return Err(self.refuse(format_args!("is not a list of {degree} numbers")));
+                }
+                parts.map(|part| part.element()).collect::<Result<_, _>>()?
+            }
+        };
+        let parts: Option<Vec<_>> = parts.into_iter().collect();
+        Ok(parts.and_then(F::from_base_prime_field_elems))
+    }
+
+    /// A point, still to be tested against its curve. The outer error is for the wrong shape, and
+    /// the inner for the wrong numbers.
+    pub fn point<C: Curve>(&self) -> Result<Result<Affine<C>, PointFault>, Cause> {
+        let items = self.items()?;
+        if !(2..=3).contains(&items.len()) {
+            return Err(self.refuse("is not a list of 3 coordinates"));
+        }
+        let (zero, one) = (C::BaseField::ZERO, C::BaseField::ONE);
+        let mut coordinates = [Some(one); 3];
+        for (coordinate, item) in coordinates.iter_mut().zip(items) {
+            *coordinate = item.coordinate()?;
+        }
+        let [Some(x), Some(y), Some(z)] = coordinates else {
+            return Ok(Err(PointFault::Coordinate));
+        };
+        let affine = Affine::new_unchecked(x, y);
+        if [x, y, z] == [zero, one, zero] {
+            Ok(Ok(Affine::identity()))
+        } else if z != one {
+            Err(self.refuse("has a third coordinate other than 1"))
+        } else if affine.is_zero() {
+            // (0, 0) stands for the identity in memory, so the later test would let it pass.
+            Ok(Err(PointFault::OffCurve))
+        } else {
+            Ok(Ok(affine))
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Telling files apart by their first bytes, so that a misplaced argument can be named.
+
+use std::fmt;
+
+/// What a file is, or should be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A proving key.
+    Zkey,
+    /// A witness.
+    Wtns,
+    /// A circuit's constraints.
+    R1cs,
+    /// The powers of tau of a ceremony.
+    Ptau,
+    /// A witness generator.
+    Wasm,
+    /// A verification key in JSON.
+    VerifyingKey,
+    /// A proof in JSON.
+    Proof,
+    /// A JSON list of public signals.
+    PublicSignals,
+    /// Any other JSON.
+    Json,
+    /// A gzip, xz, zstd or zip archive.
+    Archive,
+    /// What Git leaves in place of a large file that it has not fetched.
+    LfsPointer,
+}
+
+impl FileKind {
+    pub(crate) fn sniff(bytes: &[u8]) -> Option<Self> {
+        const MAGICS: [(&[u8], FileKind); 12] = [
+            (b"zkey", FileKind::Zkey),
+            (b"wtns", FileKind::Wtns),
+            (b"r1cs", FileKind::R1cs),
+            (b"ptau", FileKind::Ptau),
+            (b"\0asm", FileKind::Wasm),
+            (b"{", FileKind::Json),
+            (b"[", FileKind::Json),
+            (b"\x1f\x8b", FileKind::Archive),
+            (b"\xfd7zXZ", FileKind::Archive),
+            (b"\x28\xb5\x2f\xfd", FileKind::Archive),
+            (b"PK\x03\x04", FileKind::Archive),
+            (b"version https://git-lfs", FileKind::LfsPointer),
+        ];
+        let (_, kind) = MAGICS.iter().find(|(magic, _)| bytes.starts_with(magic))?;
+        Some(*kind)
+    }
+
+    /// What to do on finding this where something else belongs.
+    pub(crate) fn remedy(self) -> &'static str {
+        match self {
+            Self::Archive => "unpack it first",
+            Self::LfsPointer => "fetch the real file with `git lfs pull`",
+            _ => "check the order of the arguments",
+        }
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Zkey => "a proving key (.zkey)",
+            Self::Wtns => "a witness (.wtns)",
+            Self::R1cs => "a circuit (.r1cs)",
+            Self::Ptau => "a powers-of-tau file (.ptau)",
+            Self::Wasm => "a witness generator (.wasm)",
+            Self::VerifyingKey => "a verification key (JSON)",
+            Self::Proof => "a proof (JSON)",
+            Self::PublicSignals => "a list of public signals (JSON)",
+            Self::Json => "a JSON document",
+            Self::Archive => "a compressed archive",
+            Self::LfsPointer => "a Git LFS pointer",
+        })
+    }
+}

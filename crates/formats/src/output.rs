@@ -1,0 +1,187 @@
+//! Writing a command's outputs all together or not at all.
+//!
+//! Each file is written under a temporary name in its own folder and renamed once every output is
+//! complete, so neither a failure nor a kill leaves a file that merely looks finished.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{self, Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::{Cause, Error};
+
+/// `N` destinations that have been found writable. Check them before the long work starts.
+#[derive(Debug)]
+pub struct Outputs<const N: usize>(Vec<Output>);
+
+impl<const N: usize> Outputs<N> {
+    /// Checks that each path can be written, and that none is the same file as another or as one
+    /// of `inputs`. Nothing is left on disk.
+    pub fn check(paths: [&Path; N], inputs: &[&Path]) -> Result<Self, Error> {
+        check_all(&paths, inputs).map(Self)
+    }
+
+    /// Writes each of `contents` to its path. On failure, existing files are as they were.
+    pub fn write(self, contents: [&[u8]; N]) -> Result<(), Error> {
+        write_all(&self.0, &mut |index, out| out.write_all(contents[index]))
+    }
+}
+
+impl Outputs<1> {
+    /// Like [`Self::write`], for contents that `fill` produces piece by piece.
+    pub fn stream(
+        self,
+        mut fill: impl FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        write_all(&self.0, &mut |_, out| fill(out))
+    }
+}
+
+#[derive(Debug)]
+struct Output {
+    given: PathBuf,
+    /// The regular file to create or replace, with links resolved. `None` for a device, pipe or
+    /// open descriptor, which is written in place.
+    file: Option<PathBuf>,
+}
+
+impl Output {
+    fn failed(&self, error: io::Error) -> Error {
+        Cause::Write(error).in_file(self.given.display())
+    }
+}
+
+fn check_all(paths: &[&Path], inputs: &[&Path]) -> Result<Vec<Output>, Error> {
+    let mut taken: Vec<(PathBuf, &Path)> = (inputs.iter())
+        .filter_map(|&input| Some((input.canonicalize().ok()?, input)))
+        .collect();
+    let mut outputs = Vec::new();
+    for &given in paths {
+        let refuse = |cause: Cause| cause.in_file(given.display());
+        let file = resolve(given).map_err(refuse)?;
+        if let Some(file) = &file {
+            if let Some((_, other)) = taken.iter().find(|(path, _)| path == file) {
+                return Err(refuse(Cause::SameFile(other.display().to_string())));
+            }
+            probe(file).map_err(|error| refuse(Cause::Write(error)))?;
+            taken.push((file.clone(), given));
+        }
+        let given = given.to_owned();
+        outputs.push(Output { given, file });
+    }
+    Ok(outputs)
+}
+
+/// Follows links one at a time, since the last may point to a file that does not exist yet.
+fn resolve(given: &Path) -> Result<Option<PathBuf>, Cause> {
+    match given.metadata() {
+        Ok(metadata) if metadata.is_dir() => return Err(Cause::IsFolder),
+        Ok(metadata) if !metadata.is_file() => return Ok(None),
+        // This also catches a cycle of links, so the loop below ends.
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(Cause::Write(error)),
+        _ => {}
+    }
+    let mut path = path::absolute(given).map_err(Cause::Write)?;
+    loop {
+        let is_folder = path.to_string_lossy().ends_with(path::is_separator);
+        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), is_folder) else {
+            return Err(Cause::IsFolder);
+        };
+        let folder = folder.canonicalize().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Cause::MissingFolder(folder.display().to_string()),
+            _ => Cause::Write(error),
+        })?;
+        // A descriptor that the shell opened on a file must go on referring to that file.
+        if given.exists() && (folder.starts_with("/proc") || folder.starts_with("/dev/fd")) {
+            return Ok(None);
+        }
+        let file = folder.join(name);
+        match file.read_link() {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(Some(file.canonicalize().unwrap_or(file))),
+        }
+    }
+}
+
+/// Renaming would ignore a file's write protection, so that is tried as well as the folder's.
+fn probe(file: &Path) -> io::Result<()> {
+    if file.exists() {
+        OpenOptions::new().write(true).open(file)?;
+    }
+    temporary_beside(file).map(drop)
+}
+
+/// An empty file with the permissions of `file`, or the usual ones if that does not exist.
+fn temporary_beside(file: &Path) -> io::Result<NamedTempFile> {
+    let temporary = tempfile::Builder::new()
+        .prefix(".proofmill-")
+        .suffix(".partial")
+        .make_in(file.parent().unwrap_or(file), |path| File::create_new(path))?;
+    if let Ok(existing) = file.metadata() {
+        temporary
+            .as_file()
+            .set_permissions(existing.permissions())?;
+    }
+    Ok(temporary)
+}
+
+type Fill<'a> = dyn FnMut(usize, &mut dyn Write) -> io::Result<()> + 'a;
+
+fn write_all(outputs: &[Output], fill: &mut Fill<'_>) -> Result<(), Error> {
+    let mut pour = |index, sink: &mut dyn Write| {
+        let mut buffer = BufWriter::new(sink);
+        fill(index, &mut buffer)?;
+        buffer.flush()
+    };
+
+    let mut staged = Vec::new();
+    for (index, output) in outputs.iter().enumerate() {
+        let Some(file) = &output.file else { continue };
+        let temporary = temporary_beside(file).and_then(|mut temporary| {
+            pour(index, temporary.as_file_mut())?;
+            // Some file systems report a full disk only now.
+            temporary.as_file().sync_data()?;
+            Ok(temporary)
+        });
+        let temporary = temporary.map_err(|error| output.failed(error))?;
+        staged.push((output, file.as_path(), temporary));
+    }
+    // What goes to a device cannot be taken back, so it waits until the files are complete.
+    for (index, output) in outputs.iter().enumerate() {
+        let poured = match &output.file {
+            Some(_) => continue,
+            // Reopening it would lose its position, and fails on a socket.
+            None if output.given == Path::new("/dev/stdout") => pour(index, &mut io::stdout()),
+            None => (OpenOptions::new().append(true).open(&output.given))
+                .and_then(|mut device| pour(index, &mut device)),
+        };
+        poured.map_err(|error| output.failed(error))?;
+    }
+    rename_all(&mut staged.into_iter())
+}
+
+/// Renames the first file, then the rest, and undoes the first if the rest fail.
+fn rename_all(
+    staged: &mut std::vec::IntoIter<(&Output, &Path, NamedTempFile)>,
+) -> Result<(), Error> {
+    let Some((output, file, temporary)) = staged.next() else {
+        return Ok(());
+    };
+    let failed = |error| output.failed(error);
+    let mut backup = None;
+    if staged.len() > 0 && file.exists() {
+        let copy = backup.insert(temporary_beside(file).map_err(failed)?);
+        fs::copy(file, copy.path()).map_err(failed)?;
+    }
+    temporary
+        .persist(file)
+        .map_err(|error| failed(error.error))?;
+    rename_all(staged).inspect_err(|_| {
+        // The error to report is the one that made this necessary.
+        let _ = match backup {
+            Some(backup) => backup.persist(file).map(drop).map_err(|error| error.error),
+            None => fs::remove_file(file),
+        };
+    })
+}

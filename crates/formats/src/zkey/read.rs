@@ -1,0 +1,119 @@
+//! Reading a zkey without copying its long sections.
+
+use std::path::Path;
+
+use bytes::Bytes;
+use proofmill_arith::{Curve, Points};
+
+use super::{
+    A, B1, B2, C, CIRCUIT_HASH_BYTES, COEFFICIENTS, CONTRIBUTIONS, Coefficients, FORMAT, GROTH16,
+    H, HEADER, IC, PROTOCOL, Zkey, validate_sizes,
+};
+use crate::container::{Container, Reader, Section};
+use crate::source::{Source, named};
+use crate::{Cause, CurveId, Error, SnarkjsCurve, VerifyingKey};
+
+/// A Groth16 key file whose outline has been checked.
+pub struct ZkeyFile {
+    name: String,
+    curve: CurveId,
+    container: Container,
+    /// Section 2, after its two primes.
+    header: Reader,
+}
+
+impl ZkeyFile {
+    /// Opens the file or pipe at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(Source::open(path.as_ref())?)
+    }
+
+    /// Takes the bytes of a whole file, which messages will call `name`.
+    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
+        Self::new(Source::new(name, bytes))
+    }
+
+    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
+        named(&name, || {
+            let container = Container::index(&FORMAT, bytes)?;
+            // The other sections mean other things in the other protocols, so this comes first.
+            match container.section(PROTOCOL)?.count()? {
+                GROTH16 => {}
+                2 => return Err(Cause::NotGroth16("PLONK")),
+                10 => return Err(Cause::NotGroth16("FFLONK")),
+                _ => return Err(Cause::NotGroth16("an unknown protocol")),
+            }
+            let mut header = container.section(HEADER)?;
+            let base_prime = header.prime()?;
+            let curve = CurveId::from_scalar_prime(&header.prime()?)?;
+            if base_prime != curve.base_prime() {
+                return Err(Cause::UnknownCurve);
+            }
+            Ok(Self {
+                name: name.clone(),
+                curve,
+                container,
+                header,
+            })
+        })
+    }
+
+    /// The curve of the key.
+    pub fn curve(&self) -> CurveId {
+        self.curve
+    }
+
+    /// Checks the sizes, the header's points, IC and every coefficient, and returns a key that
+    /// points into the file.
+    pub fn parse<E: SnarkjsCurve>(&self) -> Result<Zkey<E>, Error> {
+        named(&self.name, || {
+            let key = self.view()?;
+            key.validate_contents()?;
+            Ok(key)
+        })
+    }
+
+    fn view<E: SnarkjsCurve>(&self) -> Result<Zkey<E>, Cause> {
+        self.curve.require(E::ID)?;
+        let mut header = self.header.clone();
+        let (wires, public, domain_size) = (header.count()?, header.count()?, header.count()?);
+        validate_sizes::<E>(wires, public, domain_size)?;
+        let (alpha_g1, beta_g1) = (header.element()?, header.element()?);
+        let (beta_g2, gamma_g2) = (header.element()?, header.element()?);
+        let (delta_g1, delta_g2) = (header.element()?, header.element()?);
+        Ok(Zkey {
+            verifying_key: VerifyingKey {
+                alpha_g1,
+                beta_g2,
+                gamma_g2,
+                delta_g2,
+                ic: self.points::<E::G1Curve>(IC, public + 1)?.iter().collect(),
+            },
+            beta_g1,
+            delta_g1,
+            wires,
+            public,
+            domain_size,
+            coefficients: Coefficients::view(self.container.section(COEFFICIENTS)?)?,
+            a: self.points(A, wires)?,
+            b1: self.points(B1, wires)?,
+            b2: self.points(B2, wires)?,
+            c: self.points(C, wires - public - 1)?,
+            h: self.points(H, domain_size)?,
+            contributions: self.contributions()?,
+        })
+    }
+
+    fn points<G: Curve>(&self, section: Section, count: usize) -> Result<Points<G>, Cause> {
+        let bytes = (self.container.section(section)?).items(count, Points::<G>::POINT_BYTES)?;
+        Points::from_bytes(bytes).ok_or_else(|| Cause::malformed(section, "ends inside a point"))
+    }
+
+    fn contributions(&self) -> Result<Option<usize>, Cause> {
+        let Some(mut section) = self.container.optional(CONTRIBUTIONS) else {
+            return Ok(None);
+        };
+        section.take(CIRCUIT_HASH_BYTES)?;
+        section.count().map(Some)
+    }
+}

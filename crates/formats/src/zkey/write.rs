@@ -1,0 +1,58 @@
+//! Writing a zkey straight from the memory that holds it.
+
+use std::io::{self, Write};
+use std::slice;
+
+use proofmill_arith::as_bytes;
+
+use super::{
+    A, B1, B2, C, CIRCUIT_HASH_BYTES, COEFFICIENTS, CONTRIBUTIONS, FORMAT, GROTH16, H, HEADER, IC,
+    PROTOCOL, Zkey,
+};
+use crate::SnarkjsCurve;
+use crate::container::count_bytes;
+
+impl<E: SnarkjsCurve> Zkey<E> {
+    /// Writes a file that snarkjs proves with. A key that fails [`Self::validate`] is refused
+    /// before the first byte.
+    ///
+    /// A `Zkey` does not keep its ceremony's transcript, so `snarkjs zkey verify` cannot check the
+    /// file. Section 10 is written only to record that there was no contribution.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.validate().map_err(io::Error::other)?;
+        let key = &self.verifying_key;
+        let (base_prime, scalar_prime) = (E::ID.base_prime(), E::ID.scalar_prime());
+        let header: &[&[u8]] = &[
+            &count_bytes(base_prime.len())?,
+            &base_prime,
+            &count_bytes(scalar_prime.len())?,
+            &scalar_prime,
+            &count_bytes(self.wires)?,
+            &count_bytes(self.public)?,
+            &count_bytes(self.domain_size)?,
+            as_bytes(slice::from_ref(&key.alpha_g1)),
+            as_bytes(slice::from_ref(&self.beta_g1)),
+            as_bytes(slice::from_ref(&key.beta_g2)),
+            as_bytes(slice::from_ref(&key.gamma_g2)),
+            as_bytes(slice::from_ref(&self.delta_g1)),
+            as_bytes(slice::from_ref(&key.delta_g2)),
+        ];
+        let entries = count_bytes(self.coefficients.len())?;
+        let uncontributed = self.contributions == Some(0);
+
+        FORMAT.write_start(out, 9 + u32::from(uncontributed))?;
+        PROTOCOL.write(out, &[&count_bytes(GROTH16)?])?;
+        HEADER.write(out, header)?;
+        IC.write(out, &[as_bytes(&key.ic)])?;
+        COEFFICIENTS.write(out, &[&entries, self.coefficients.bytes()])?;
+        A.write(out, &[self.a.bytes()])?;
+        B1.write(out, &[self.b1.bytes()])?;
+        B2.write(out, &[self.b2.bytes()])?;
+        C.write(out, &[self.c.bytes()])?;
+        H.write(out, &[self.h.bytes()])?;
+        if uncontributed {
+            CONTRIBUTIONS.write(out, &[&[0; CIRCUIT_HASH_BYTES], &count_bytes(0)?])?;
+        }
+        Ok(())
+    }
+}
