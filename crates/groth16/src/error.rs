@@ -1,0 +1,77 @@
+//! What can go wrong in Groth16. No message shows a witness value.
+
+use proofmill_formats::{CurveId, Rejection};
+
+/// Why a proof, witness or key was refused or could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file, or a key in memory, is at fault.
+    #[error(transparent)]
+    File(#[from] proofmill_formats::Error),
+    /// The proof or its public signals cannot be valid, whatever the pairing would say.
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    /// The proof fails the pairing equation.
+    #[error("the proof is not valid for this key and these public signals")]
+    InvalidProof,
+    /// The witness is longer or shorter than the circuit.
+    #[error("the witness has {found} values, but the circuit has {expected} wires")]
+    WitnessLength {
+        /// The circuit's wires.
+        expected: usize,
+        /// The witness's values.
+        found: usize,
+    },
+    /// The constant wire has another value than 1.
+    #[error("the witness does not start with the value 1")]
+    WitnessConstant,
+    /// The witness breaks constraints.
+    #[error(
+        "the witness fails {failing} of {constraints} constraints: {} (counted from 0)",
+        list(first, *failing)
+    )]
+    Unsatisfied {
+        /// The numbers of the first few that fail, in rising order.
+        first: Vec<usize>,
+        /// How many fail.
+        failing: usize,
+        /// How many the circuit has.
+        constraints: usize,
+    },
+    /// The field lacks the roots of unity for a circuit of this size.
+    #[error("a domain of 2^{log_size} rows is needed, but {curve} allows at most 2^{limit}")]
+    DomainTooLarge {
+        /// The curve.
+        curve: CurveId,
+        /// The base-2 logarithm of the size that is needed.
+        log_size: u32,
+        /// The largest such logarithm on this curve.
+        limit: u32,
+    },
+    /// The synthetic circuit does not fit a domain of 2 to this power.
+    #[error("the synthetic circuit needs a log size of at least 2, not {0}")]
+    DomainTooSmall(u32),
+    /// The operating system's generator failed.
+    #[error("the operating system gave no random bytes: {0}")]
+    Randomness(rand::Error),
+}
+
+impl Error {
+    /// Whether the inputs were usable, and the proof or witness among them is wrong.
+    pub fn is_rejection(&self) -> bool {
+        match self {
+            Self::File(error) => error.is_rejection(),
+            Self::Rejected(_) | Self::InvalidProof | Self::Unsatisfied { .. } => true,
+            _ => false,
+        }
+    }
+}
+
+fn list(first: &[usize], total: usize) -> String {
+    let numbers: Vec<_> = first.iter().map(usize::to_string).collect();
+    match total.saturating_sub(first.len()) {
+        0 => numbers.join(", "),
+        others => format!("{} and {others} more", numbers.join(", ")),
+    }
+}

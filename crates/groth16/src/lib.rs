@@ -1,0 +1,16 @@
+//! Groth16 for circom circuits, with the keys and conventions of snarkjs.
+
+mod check;
+mod circuit;
+mod error;
+mod lagrange;
+mod random;
+mod setup;
+mod synthetic;
+mod verify;
+
+pub use check::check_witness;
+pub use error::Error;
+pub use setup::dev_setup;
+pub use synthetic::SyntheticCircuit;
+pub use verify::Verifier;

@@ -1,0 +1,84 @@
+//! Checking proofs.
+//!
+//! With X = IC₀ + Σ publicⱼ·ICⱼ₊₁, a proof (A, B, C) is valid when
+//!
+//! ```text
+//! e(A, B) · e(−X, γ) · e(−C, δ) · e(−α, β) = 1
+//! ```
+//!
+//! The lines of γ and δ and the Miller loop of the last factor depend only on the key. That leaves
+//! one Miller loop over three pairs and one final exponentiation for each proof.
+
+use ark_ec::pairing::MillerLoopOutput;
+use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_ec::{AffineRepr, VariableBaseMSM};
+use ark_ff::{One, Zero};
+use proofmill_arith::{Curve, PairingCurve};
+use proofmill_formats::{Proof, Rejection, VerifyingKey};
+
+use crate::Error;
+
+/// A verifying key, prepared for many proofs. It works on the calling thread alone, so a check
+/// never queues behind a prover's work.
+#[derive(Clone, Debug)]
+pub struct Verifier<E: PairingCurve> {
+    minus_alpha_beta: MillerLoopOutput<E>,
+    gamma: E::G2Prepared,
+    delta: E::G2Prepared,
+    ic: Vec<E::G1Affine>,
+}
+
+impl<E: PairingCurve> Verifier<E> {
+    /// Prepares `key`, which is trusted. The file readers have checked its points.
+    pub fn new(key: &VerifyingKey<E>) -> Self {
+        Self {
+            minus_alpha_beta: E::miller_loop(-key.alpha_g1, key.beta_g2),
+            gamma: key.gamma_g2.into(),
+            delta: key.delta_g2.into(),
+            ic: key.ic.clone(),
+        }
+    }
+
+    /// Checks the number of public signals, that the proof's points are on their curves and in
+    /// their subgroups, and the pairing equation.
+    pub fn verify(&self, public: &[E::ScalarField], proof: &Proof<E>) -> Result<(), Error> {
+        if public.len() + 1 != self.ic.len() {
+            return Err(Error::Rejected(Rejection::PublicCount {
+                expected: self.ic.len().saturating_sub(1),
+                found: public.len(),
+            }));
+        }
+        proof.validate()?;
+
+        let x = Affine::from(combine(&self.ic[1..], public) + self.ic[0]);
+        let loops = E::multi_miller_loop(
+            [proof.a, -x, -proof.c],
+            [proof.b.into(), self.gamma.clone(), self.delta.clone()],
+        );
+        match E::final_exponentiation(MillerLoopOutput(loops.0 * self.minus_alpha_beta.0)) {
+            Some(product) if product.0.is_one() => Ok(()),
+            _ => Err(Error::InvalidProof),
+        }
+    }
+}
+
+/// Σ signalⱼ·pointⱼ. Circuits often publish a hash bit by bit, so bits cost at most an addition.
+fn combine<C: Curve>(points: &[Affine<C>], signals: &[C::ScalarField]) -> Projective<C> {
+    /// Below this many terms, summing the buckets costs more than the bucket method saves.
+    const FEWEST_FOR_BUCKETS: usize = 8;
+
+    let mut sum = Projective::zero();
+    let (mut bases, mut scalars) = (Vec::new(), Vec::new());
+    for (point, signal) in points.iter().zip(signals) {
+        if signal.is_one() {
+            sum += point;
+        } else if !signal.is_zero() {
+            bases.push(*point);
+            scalars.push(*signal);
+        }
+    }
+    if bases.len() >= FEWEST_FOR_BUCKETS {
+        return sum + Projective::msm_unchecked(&bases, &scalars);
+    }
+    (bases.iter().zip(scalars)).fold(sum, |sum, (base, scalar)| sum + base.into_group() * scalar)
+}

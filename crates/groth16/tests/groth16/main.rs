@@ -1,0 +1,7 @@
+//! Groth16 against its definition, and against circom and snarkjs.
+
+mod check;
+mod setup;
+mod synthetic;
+mod tools;
+mod verify;
