@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Installs whatever the tests need and lack, and exports where it is. Source it from bash.
+#
+# System packages come from apt. Everything else goes under target/tools.
+
+tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/tools"
+
+install_system_packages() {
+    local missing=() as_root=()
+    compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null || missing+=(pocl-opencl-icd)
+    /sbin/ldconfig -p | grep 'libOpenCL\.so\.1' >/dev/null || missing+=(ocl-icd-libopencl1)
+    command -v npm >/dev/null || missing+=(nodejs npm)
+    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    ((${#missing[@]})) || return 0
+
+    if ! command -v apt-get >/dev/null; then
+        echo "The tests need your system's equivalents of these Debian packages: ${missing[*]}" >&2
+        return 1
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# pip does nothing, and needs no network, when the requirements are already met.
+install_python_packages() {
+    [[ -x $tools/venv/bin/pip ]] || python3 -m venv "$tools/venv" || return
+    "$tools/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+install_node_packages() {
+    local stamp="$tools/node/installed"
+    [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+    npm install --prefix "$tools/node" --no-audit --no-fund --loglevel error "$@" &&
+        echo "$*" >"$stamp"
+}
+
+install_system_packages &&
+    install_python_packages 'nvidia-cuda-nvrtc==13.0.*' &&
+    install_node_packages snarkjs@0.7.6 circom2@0.2.23 ||
+    return
+
+PROOFMILL_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.13 -print -quit)
+export PROOFMILL_NVRTC
+export PATH="$tools/node/node_modules/.bin:$tools/venv/bin:$PATH"
