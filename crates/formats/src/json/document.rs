@@ -89,7 +89,7 @@ impl Document {
                 object.require_groth16()?;
                 Ok(Self::Object(object))
             }
-            Some(_) => Err(Cause::Unrecognised(expected)),
+            Some(_) => Err(Cause::malformed("the JSON", "does not start with { or [")),
             None => Err(Cause::Empty(expected)),
         }
     }
