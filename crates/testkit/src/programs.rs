@@ -1,7 +1,10 @@
-//! Kernels that exist only to be tested.
+//! Kernels that exist only to be tested, and compiling kernels where there is no card.
+
+use std::path::Path;
 
 use proofmill_arith::{Curve, GroupSpec, Products};
-use proofmill_device::Program;
+use proofmill_device::{Program, compile_to_cubin};
+use rayon::prelude::*;
 
 /// The kernels of `kernels/arithmetic.cl` for one group.
 pub fn arithmetic_program<C: Curve>() -> Program {
@@ -14,4 +17,20 @@ pub fn arithmetic_program<C: Curve>() -> Program {
     Program::new(format!("arithmetic {}", group.name()), 32, move || {
         group.source(products) + include_str!("../kernels/arithmetic.cl")
     })
+}
+
+/// Compiles `programs` through NVRTC, and panics if it refuses one. The cubins are left in `folder`
+/// for `cuobjdump -res-usage` and `nvdisasm`.
+pub fn compile_for_cuda(folder: &str, programs: Vec<Program>) {
+    assert!(!programs.is_empty());
+    programs
+        .into_par_iter()
+        .with_max_len(1)
+        .for_each(|program| {
+            let cubin = compile_to_cubin(&program, 90)
+                .unwrap_or_else(|error| panic!("{error}\nscripts/test.sh installs NVRTC"));
+            assert!(cubin.starts_with(b"\x7fELF"));
+            let name = program.name().replace(' ', "-") + ".cubin";
+            std::fs::write(Path::new(folder).join(name), cubin).unwrap();
+        });
 }
