@@ -1,0 +1,33 @@
+//! The product on the caller's rayon pool.
+
+use proofmill_arith::Scalar;
+use rayon::prelude::*;
+
+use crate::Csr;
+use crate::csr::{FIRST_IN_TABLE, MINUS_ONE, PLUS_ONE, Term};
+
+const ROWS_PER_TASK: usize = 64;
+/// A longer row is itself shared among threads.
+const TERMS_PER_TASK: usize = 1 << 12;
+
+/// `input` has a value for each column, and `output` for each row.
+pub(crate) fn multiply<F: Scalar>(csr: &Csr<F>, input: &[F], output: &mut [F]) {
+    let sum = |terms: &[Term]| {
+        terms.iter().fold(F::ZERO, |sum, &[column, code]| {
+            let x = input[column as usize];
+            match code {
+                PLUS_ONE => sum + x,
+                MINUS_ONE => sum - x,
+                _ => sum + x * csr.table[(code - FIRST_IN_TABLE) as usize],
+            }
+        })
+    };
+    let rows = output.par_iter_mut().zip(csr.row_starts.par_windows(2));
+    rows.with_min_len(ROWS_PER_TASK).for_each(|(output, ends)| {
+        let terms = &csr.terms[ends[0] as usize..ends[1] as usize];
+        *output = match terms.len() {
+            ..=TERMS_PER_TASK => sum(terms),
+            _ => terms.par_chunks(TERMS_PER_TASK).map(sum).sum(),
+        };
+    });
+}
