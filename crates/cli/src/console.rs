@@ -1,0 +1,65 @@
+//! All that the user sees: results on standard output; the log and progress on standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use log::{Level, LevelFilter};
+
+use crate::error::{Error, Result};
+
+/// How much to say.
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_display_order = 100)]
+pub struct Verbosity {
+    /// Also show the plans and the time of each stage
+    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    verbose: bool,
+    /// Show no notes, warnings or progress
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+/// Installs the logger. From here on its level is the verbosity.
+pub fn start(Verbosity { verbose, quiet }: Verbosity) {
+    let level = match (verbose, quiet) {
+        (true, _) => LevelFilter::Debug,
+        (_, true) => LevelFilter::Error,
+        _ => LevelFilter::Info,
+    };
+    env_logger::Builder::new()
+        // A prefix: it takes in every crate of ours and leaves out the dependencies.
+        .filter_module("proofmill", level)
+        .format(|out, record| {
+            let prefix = match record.level() {
+                Level::Error => "error: ",
+                Level::Warn => "warning: ",
+                _ => "",
+            };
+            writeln!(out, "{prefix}{}", record.args())
+        })
+        .init();
+}
+
+pub fn is_verbose() -> bool {
+    log::log_enabled!(Level::Debug)
+}
+
+fn is_quiet() -> bool {
+    !log::log_enabled!(Level::Info)
+}
+
+/// Prints a command's result. A reader that has left, such as `head`, is no failure.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Stdout(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Prints a verdict that the exit status gives too, unless the user asked for quiet.
+pub fn confirm(text: impl Display) -> Result<()> {
+    if is_quiet() {
+        return Ok(());
+    }
+    print(format_args!("OK! {text}"))
+}

@@ -1,0 +1,54 @@
+//! Why a command failed, and the exit status that says so.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use proofmill::{device, formats, groth16};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The exit status of a failure, from the mildest to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The proof or the witness is wrong.
+    Rejected = 1,
+    /// The arguments or a file cannot be used. clap exits with this too.
+    Usage = 2,
+    /// The device is absent, too small or faulty.
+    Device = 3,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] formats::Error),
+    #[error(transparent)]
+    Device(#[from] device::Error),
+    /// The library knows no file names here, so the command supplies the one at fault.
+    #[error("{}: {source}", file.display())]
+    Groth16 {
+        file: PathBuf,
+        source: groth16::Error,
+    },
+    #[error("standard output cannot be written: {0}")]
+    Stdout(io::Error),
+}
+
+impl Error {
+    /// For `map_err`: puts the name of the file that a step was working on to its failure.
+    pub fn about(file: &Path) -> impl FnOnce(groth16::Error) -> Self {
+        move |source| Self::Groth16 {
+            file: file.into(),
+            source,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::File(error) if error.is_rejection() => Status::Rejected,
+            Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
+            Self::Device(_) => Status::Device,
+            Self::File(_) | Self::Groth16 { .. } | Self::Stdout(_) => Status::Usage,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use proofmill::Devices;
+
+use crate::error::Result;
+use crate::recorder::Recorder;
+
+/// The flags of every command that computes on a device. They are global so that a command with
+/// subcommands of its own takes them at the end of the line too.
+#[derive(clap::Args)]
+pub struct DeviceFlags {
+    /// auto, cpu, cuda[:N] or opencl[:N]; a comma-separated list divides the work
+    #[arg(long, global = true, env = "PROOFMILL_DEVICE", default_value = "auto")]
+    device: Devices,
+    /// The most memory to use on each GPU, such as 512M or 2G
+    #[arg(long, global = true, value_name = "SIZE", value_parser = memory_size)]
+    memory: Option<usize>,
+    /// Write a timeline of host and device work that Perfetto opens
+    #[arg(long, global = true, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+impl DeviceFlags {
+    /// The chosen devices, not yet opened.
+    pub fn devices(&self) -> Devices {
+        match self.memory {
+            Some(bytes) => self.device.clone().with_memory(bytes),
+            None => self.device.clone(),
+        }
+    }
+
+    /// What serves `--trace` and `-v` for a command with these files.
+    pub fn recorder(&self, inputs: &[&Path], outputs: &[&Path]) -> Result<Recorder> {
+        Recorder::new(self.trace.as_deref(), inputs, outputs)
+    }
+}
+
+/// People who write `2G` of memory mean 2 GiB, where bytesize would read 2 GB.
+fn memory_size(text: &str) -> std::result::Result<usize, &'static str> {
+    let text = text.trim().to_ascii_uppercase();
+    let is_bare = text.ends_with(['K', 'M', 'G', 'T']);
+    let size = (text + if is_bare { "iB" } else { "" }).parse::<ByteSize>();
+    let size = size.map_err(|_| "give a size such as 512M, 1.5G or 2GB")?;
+    Ok(size.as_u64().try_into().unwrap_or(usize::MAX))
+}

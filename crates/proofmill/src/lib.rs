@@ -1,0 +1,33 @@
+//! Groth16 proofs, MSMs and NTTs on CUDA, OpenCL and the CPU, with arkworks types.
+
+pub use proofmill_arith::{Curve, Element, PairingCurve, Points, Scalar, Vector};
+pub use proofmill_device::Devices;
+
+/// What this machine has, and how a device can fail.
+pub mod device {
+    pub use proofmill_device::{Error, Listing, MemoryUse, survey};
+}
+
+/// The files of circom and snarkjs.
+///
+/// A file decides which curve's types to use, so reading takes two steps: `open` checks the outline
+/// and finds the curve, and `parse` checks the contents. Files are memory-mapped: replace one by
+/// renaming another over it, as [`Outputs`](formats::Outputs) does, and never change it in place
+/// while it is in use.
+pub mod formats {
+    pub use proofmill_formats::{
+        Cause, CurveId, Error, FileKind, Outputs, ProofFile, PublicFile, R1cs, R1csFile,
+        SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
+    };
+}
+
+/// Making and checking Groth16 proofs.
+pub mod groth16 {
+    pub use proofmill_formats::{PointFault, Proof, Rejection, VerifyingKey};
+    pub use proofmill_groth16::{Error, Verifier, check_witness, dev_setup};
+}
+
+/// A process-wide record of when host and device work ran. It holds names and times, never data.
+pub mod timeline {
+    pub use proofmill_device::timeline::{Span, finish, span, start};
+}
