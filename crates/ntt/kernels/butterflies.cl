@@ -148,9 +148,11 @@ INLINE void split(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p
   }
 }
 
-// Takes the elements of round 0 and leaves those of the top round.
+// Takes the elements of round 0 and leaves those of the top round. The loop counts down because
+// NVRTC peels a round off one that counts up, which doubles its code.
 INLINE void merge(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
-  NO_UNROLL for (u32 round = 0;; round++) {
+  NO_UNROLL for (u32 left = round_count(p) - 1;; left--) {
+    u32 round = round_count(p) - 1 - left;
     if (has_lower_stage(p, round)) {
       cross(x, x + 1);
       cross(x + 2, x + 3);
@@ -161,7 +163,7 @@ INLINE void merge(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p
       cross(x + 1, x + 3);
       twist_upper(x, twiddles, p, round, inverse);
     }
-    if (round + 1 == round_count(p)) break;
+    if (left == 0) break;
     trade(x, tile, p, round, round + 1);
   }
 }
