@@ -1,0 +1,121 @@
+//! The programs of the pipeline. Each stage is its own, so they compile in parallel.
+
+use proofmill_arith::{FieldSpec, GroupSpec, Products};
+use proofmill_device::{GpuInfo, Program};
+
+use crate::Options;
+use crate::plan::{
+    COUNTERS, knob, point_group, resident_pair_groups, resident_xyzz_groups, sort_group,
+};
+
+const ENTRY: &str = include_str!("../../kernels/entry.cl");
+const TERMS: &str = include_str!("../../kernels/terms.cl");
+/// Loads that a thread of the sort issues before it uses the first.
+const IN_FLIGHT: usize = 8;
+
+pub(super) fn sort(info: &GpuInfo, scalar: &FieldSpec) -> Program {
+    let scalar = scalar.clone();
+    Program::new(
+        format!("msm sort {}", scalar.name()),
+        sort_group(info),
+        move || {
+            let definitions =
+                format!("#define COUNTERS {COUNTERS}\n#define IN_FLIGHT {IN_FLIGHT}\n");
+            [
+                &definitions,
+                &scalar.source("fr"),
+                ENTRY,
+                include_str!("../../kernels/sort.cl"),
+                include_str!("../../kernels/scan.cl"),
+            ]
+            .concat()
+        },
+    )
+    .resident(knob("SORT_RES", 2))
+}
+
+/// A stage on points, with its products in line if the points are at most `inline_up_to` bytes.
+/// Larger ones would overflow the instruction cache and take long to compile.
+fn on_points(
+    info: &GpuInfo,
+    group: &GroupSpec,
+    stage: &str,
+    inline_up_to: usize,
+    texts: [&'static str; 2],
+) -> Program {
+    let group = group.clone();
+    let products = if group.affine_bytes() <= inline_up_to {
+        Products::Inlined
+    } else {
+        Products::Called
+    };
+    Program::new(
+        format!("msm {stage} {}", group.name()),
+        point_group(info),
+        move || [&group.source(products), ENTRY, texts[0], texts[1]].concat(),
+    )
+}
+
+pub(super) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
+    on_points(
+        info,
+        group,
+        "pairs",
+        knob("PAIR_INLINE", 128),
+        [TERMS, include_str!("../../kernels/pairs.cl")],
+    )
+    .resident(resident_pair_groups(group))
+}
+
+pub(super) fn accumulate(info: &GpuInfo, group: &GroupSpec) -> Program {
+    on_points(
+        info,
+        group,
+        "accumulate",
+        knob("ACC_INLINE", 96),
+        [TERMS, include_str!("../../kernels/accumulate.cl")],
+    )
+    .resident(resident_xyzz_groups(group))
+}
+
+/// The merge and the reduction.
+pub(super) fn tail(info: &GpuInfo, group: &GroupSpec) -> Program {
+    let texts = [
+        include_str!("../../kernels/merge.cl"),
+        include_str!("../../kernels/reduce.cl"),
+    ];
+    on_points(info, group, "tail", knob("TAIL_INLINE", 0), texts)
+        .resident(resident_xyzz_groups(group))
+}
+
+pub(super) fn table(info: &GpuInfo, group: &GroupSpec) -> Program {
+    on_points(
+        info,
+        group,
+        "table",
+        0,
+        ["", include_str!("../../kernels/table.cl")],
+    )
+    .resident(resident_xyzz_groups(group))
+}
+
+/// Every program that sums over these groups may need.
+pub fn programs(
+    info: &GpuInfo,
+    scalar: &FieldSpec,
+    groups: &[GroupSpec],
+    options: &Options,
+) -> Vec<Program> {
+    let mut programs = vec![sort(info, scalar)];
+    for group in groups {
+        programs.extend([
+            pairs(info, group),
+            accumulate(info, group),
+            tail(info, group),
+        ]);
+        if !options.single_use && !options.no_table {
+            programs.push(table(info, group));
+        }
+    }
+    programs
+}

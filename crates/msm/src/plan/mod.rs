@@ -1,0 +1,135 @@
+//! Planning a GPU MSM: a pure function of the sizes, the scalars' profile, the memory budget and
+//! the card's properties.
+
+mod cost;
+mod profile;
+mod search;
+mod sizes;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use proofmill_arith::{FieldSpec, GroupSpec};
+use proofmill_device::GpuInfo;
+
+pub use profile::Profile;
+pub(crate) use profile::{SAMPLES, magnitude};
+pub(crate) use search::{Refusal, best_layout, best_schedule};
+pub(crate) use sizes::{
+    COUNTERS, Launches, Sizes, point_group, resident_pair_groups, resident_xyzz_groups, sort_group,
+};
+
+pub(crate) const WIDEST_WINDOW: usize = 24;
+pub(crate) const MOST_ROUNDS: usize = 6;
+
+pub(crate) fn knob(name: &str, default: usize) -> usize {
+    static KNOBS: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS
+        .iter()
+        .find(|(k, _)| k == name)
+        .map_or(default, |(_, v)| *v)
+}
+
+/// Where the bases are and in what form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// Whether they come from host memory for every sum.
+    pub streamed: bool,
+    /// Copies of the bases. Level l is the bases times 2^(stride l).
+    pub levels: usize,
+    /// With `levels`, it covers every bit of the modulus.
+    pub stride: usize,
+}
+
+/// What is to be summed, over base vectors that share one sort.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub info: &'a GpuInfo,
+    pub scalar: &'a FieldSpec,
+    pub groups: &'a [GroupSpec],
+    /// Bases in each vector, and how many are kept once the identities are dropped.
+    pub bases: usize,
+    pub kept: usize,
+    pub input: Input,
+}
+
+/// The scalars of a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Input {
+    /// Scalars in each vector; at least one.
+    pub terms: usize,
+    pub vectors: usize,
+    pub from_host: bool,
+    /// Whether each term names its base.
+    pub indexed: bool,
+    pub profile: Profile,
+}
+
+/// The options of every stage for one job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Schedule {
+    pub layout: Layout,
+    pub window: usize,
+    /// Terms of each vector in one chunk.
+    pub chunk: usize,
+    /// Vectors that go through the pipeline together; more than one only if a chunk is a whole vector.
+    pub vectors: usize,
+    /// Rounds of batched affine addition for each base vector.
+    pub rounds: Vec<usize>,
+    pub threads: Option<usize>,
+}
+
+impl Schedule {
+    /// Windows in one level. Each has its own set of buckets, shared by all levels.
+    pub fn sets(&self) -> usize {
+        self.layout.stride.div_ceil(self.window)
+    }
+
+    /// The most digits that a scalar has. Its magnitude is at most half the modulus, so the
+    /// modulus's bits include the last carry.
+    pub fn digits(&self, bits: usize) -> usize {
+        bits / self.layout.stride * self.sets() + (bits % self.layout.stride).div_ceil(self.window)
+    }
+
+    pub fn vector_buckets(&self) -> usize {
+        self.sets() << (self.window - 1)
+    }
+
+    pub fn buckets(&self) -> usize {
+        self.vectors * self.vector_buckets()
+    }
+
+    /// Every bucket's length is rounded up to a multiple of this.
+    pub fn multiple(&self) -> usize {
+        1 << self.rounds.iter().max().unwrap_or(&0)
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rounds: Vec<_> = self.rounds.iter().map(usize::to_string).collect();
+        write!(
+            f,
+            "window={},levels={},affine={},chunk={}",
+            self.window,
+            self.layout.levels,
+            rounds.join("/"),
+            self.chunk
+        )?;
+        write!(
+            f,
+            " ({} buckets{})",
+            self.buckets(),
+            if self.layout.streamed {
+                ", bases streamed"
+            } else {
+                ""
+            }
+        )
+    }
+}

@@ -1,0 +1,240 @@
+//! Finding the cheapest layout and schedule that fit.
+
+use proofmill_device::footprint;
+
+use super::cost::Model;
+use super::{Input, Job, Layout, MOST_ROUNDS, Schedule, Sizes, WIDEST_WINDOW};
+use crate::Options;
+use crate::options::Plan;
+
+/// Chunks shorter than this would spend their time on launches.
+const SHORTEST_CHUNK: usize = 1 << 10;
+/// Points of a table are indexed in 31 bits, and the last index means "nothing".
+const MOST_TABLE_POINTS: usize = (1 << 31) - 1;
+
+/// Why there is no plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    /// The least memory that would do.
+    Needs(usize),
+    /// The manual settings are beyond the kernels' or the device's limits.
+    Impossible,
+}
+
+/// A plan with its predicted time and the memory that one run of it takes.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub schedule: Schedule,
+    pub seconds: f64,
+    pub working_bytes: usize,
+}
+
+/// Keeps the fastest choice offered, or the least need among the refusals.
+struct Best(Result<Choice, Refusal>);
+
+impl Best {
+    fn offer(&mut self, offer: Result<Choice, Refusal>) {
+        let better = match (&offer, &self.0) {
+            (Ok(new), Ok(old)) => new.seconds < old.seconds,
+            (Err(Refusal::Needs(new)), Err(Refusal::Needs(old))) => new < old,
+            (Err(Refusal::Impossible), _) | (Err(_), Ok(_)) => false,
+            _ => true,
+        };
+        if better {
+            self.0 = offer;
+        }
+    }
+}
+
+impl Layout {
+    /// Bytes that stay on the device, or `None` beyond the limits.
+    pub fn resident_bytes(&self, job: &Job<'_>) -> Option<usize> {
+        if self.streamed {
+            return Some(0);
+        }
+        let slots = if job.kept < job.bases {
+            footprint(4 * job.bases)
+        } else {
+            0
+        };
+        let tables = job
+            .groups
+            .iter()
+            .map(|group| self.levels * job.kept * group.affine_bytes());
+        let fits = self.levels * job.kept <= MOST_TABLE_POINTS
+            && tables.clone().all(|bytes| bytes <= job.info.max_buffer);
+        fits.then(|| slots + tables.map(footprint).sum::<usize>())
+    }
+}
+
+/// The best way to keep the bases within `budget`, leaving room for `lanes` runs of `job` at once.
+/// With `streamed`, that is in host memory.
+pub(crate) fn best_layout(
+    job: &Job<'_>,
+    options: &Options,
+    streamed: bool,
+    budget: usize,
+    lanes: usize,
+) -> Result<Choice, Refusal> {
+    let (bits, plan) = (job.scalar.bits(), &options.plan);
+    let mut layouts = vec![(
+        Layout {
+            streamed,
+            levels: 1,
+            stride: bits,
+        },
+        plan.window,
+    )];
+    let most_levels = if streamed || options.no_table {
+        1
+    } else {
+        plan.levels.unwrap_or(usize::MAX)
+    };
+    for window in windows(plan, WIDEST_WINDOW) {
+        let digits = bits.div_ceil(window);
+        let mut fewer_than = most_levels.saturating_add(1);
+        for sets in 1..digits {
+            let levels = digits.div_ceil(sets);
+            if levels < fewer_than {
+                layouts.push((
+                    Layout {
+                        streamed,
+                        levels,
+                        stride: window * sets,
+                    },
+                    Some(window),
+                ));
+                fewer_than = levels;
+            }
+        }
+    }
+    if let (Some(_), Some(largest)) = (
+        plan.levels,
+        layouts.iter().map(|(layout, _)| layout.levels).max(),
+    ) {
+        // Asking for levels means wanting a table, whatever the model thinks of it.
+        layouts.retain(|(layout, _)| (layout.levels > 1) == (largest > 1));
+    }
+
+    let mut best = Best(Err(Refusal::Impossible));
+    for (layout, window) in layouts {
+        let Some(resident) = layout.resident_bytes(job) else {
+            continue;
+        };
+        let plan = Plan {
+            window,
+            ..plan.clone()
+        };
+        best.offer(
+            best_schedule(job, layout, &plan, budget.saturating_sub(resident) / lanes).map_err(
+                |refusal| match refusal {
+                    Refusal::Needs(working) => Refusal::Needs(resident + lanes * working),
+                    Refusal::Impossible => refusal,
+                },
+            ),
+        );
+    }
+    best.0
+}
+
+/// The best schedule over `layout` whose working memory is at most `budget`.
+pub(crate) fn best_schedule(
+    job: &Job<'_>,
+    layout: Layout,
+    plan: &Plan,
+    budget: usize,
+) -> Result<Choice, Refusal> {
+    let mut best = Best(Err(Refusal::Impossible));
+    for window in windows(plan, layout.stride.min(WIDEST_WINDOW)) {
+        // Shorter chunks hide more of an upload and need less memory, until they only cost more.
+        let mut previous = f64::INFINITY;
+        for (vectors, chunk) in portions(&job.input, plan) {
+            let mut here = Best(Err(Refusal::Impossible));
+            let mut with_every_round = true;
+            let mut schedule = Schedule {
+                layout,
+                window,
+                chunk,
+                vectors,
+                rounds: vec![0; job.groups.len()],
+                threads: plan.threads,
+            };
+            for most in plan
+                .affine
+                .map_or(0..=MOST_ROUNDS, |rounds| rounds..=rounds)
+            {
+                choose_rounds(job, &mut schedule, most, plan.affine.is_some());
+                let offer = evaluate(job, &schedule, budget);
+                let is_slower =
+                    matches!((&offer, &here.0), (Ok(new), Ok(old)) if new.seconds >= old.seconds);
+                with_every_round = offer.is_ok();
+                here.offer(offer);
+                if is_slower || !with_every_round {
+                    break;
+                }
+            }
+            let seconds = here
+                .0
+                .as_ref()
+                .map_or(f64::INFINITY, |choice| choice.seconds);
+            best.offer(here.0);
+            if with_every_round && seconds >= previous {
+                break;
+            }
+            previous = seconds;
+        }
+    }
+    best.0
+}
+
+fn windows(plan: &Plan, widest: usize) -> std::ops::RangeInclusive<usize> {
+    plan.window.map_or(2..=widest, |window| window..=window)
+}
+
+/// Vectors at a time and terms in a chunk, from the most to the least.
+fn portions(input: &Input, plan: &Plan) -> Vec<(usize, usize)> {
+    if let Some(chunk) = plan.chunk.filter(|chunk| *chunk < input.terms) {
+        return vec![(1, chunk)];
+    }
+    let batches = std::iter::successors(Some(input.vectors), |vectors| {
+        (*vectors > 1).then(|| vectors.div_ceil(2))
+    });
+    let counts = std::iter::successors(Some(2), |count| Some(count + count / 2));
+    let chunks = counts
+        .map(|count| input.terms.div_ceil(count))
+        .take_while(|chunk| plan.chunk.is_none() && *chunk >= SHORTEST_CHUNK);
+    batches
+        .map(|vectors| (vectors, input.terms))
+        .chain(chunks.map(|chunk| (1, chunk)))
+        .collect()
+}
+
+/// Gives each base vector its best number of rounds, where buckets are padded for `most`.
+fn choose_rounds(job: &Job<'_>, schedule: &mut Schedule, most: usize, forced: bool) {
+    schedule.rounds.fill(most);
+    if !forced && most > 0 && job.groups.iter().any(|group| *group != job.groups[0]) {
+        let model = Model::new(job, schedule);
+        let best = |group| {
+            (0..=most).min_by(|a, b| {
+                model
+                    .accumulate(group, *a)
+                    .total_cmp(&model.accumulate(group, *b))
+            })
+        };
+        schedule.rounds = job.groups.iter().filter_map(best).collect();
+    }
+}
+
+fn evaluate(job: &Job<'_>, schedule: &Schedule, budget: usize) -> Result<Choice, Refusal> {
+    let working_bytes = Sizes::of(job, schedule)
+        .total(job, schedule)
+        .ok_or(Refusal::Impossible)?;
+    if working_bytes > budget {
+        return Err(Refusal::Needs(working_bytes));
+    }
+    Ok(Choice {
+        schedule: schedule.clone(),
+        seconds: Model::new(job, schedule).seconds(),
+        working_bytes,
+    })
+}

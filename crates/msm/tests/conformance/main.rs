@@ -1,0 +1,6 @@
+//! Compares the MSM with arkworks on every back end.
+
+mod cases;
+mod memory;
+mod paths;
+mod sums;
