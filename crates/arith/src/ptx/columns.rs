@@ -81,7 +81,11 @@ impl Columns {
         if carry {
             *own = Cell::full(code.chained(Operation::Add(own.word, other.word), false, true));
         }
-        let factor = code.plain(Operation::MulLow(own.word, Word::Constant(inverse)));
+        let factor = code.plain(match inverse {
+            // Given a product by -1, ptxas no longer fuses the chains that use it.
+            u32::MAX => Operation::Sub(ZERO, own.word),
+            _ => Operation::MulLow(own.word, Word::Constant(inverse)),
+        });
         self.chain(code, column + 1, factor, &row[1..], carry);
         self.chain(code, column, factor, row, false);
     }
