@@ -30,6 +30,8 @@ pub enum Error {
         file: PathBuf,
         source: groth16::Error,
     },
+    #[error(transparent)]
+    Bench(#[from] proofmill_bench::Error),
     #[error("standard output cannot be written: {0}")]
     Stdout(io::Error),
 }
@@ -37,9 +39,12 @@ pub enum Error {
 impl Error {
     /// For `map_err`: puts the name of the file that a step was working on to its failure.
     pub fn about(file: &Path) -> impl FnOnce(groth16::Error) -> Self {
-        move |source| Self::Groth16 {
-            file: file.into(),
-            source,
+        move |source| match source {
+            groth16::Error::Device(error) => Self::Device(error),
+            source => Self::Groth16 {
+                file: file.into(),
+                source,
+            },
         }
     }
 
@@ -47,8 +52,11 @@ impl Error {
         match self {
             Self::File(error) if error.is_rejection() => Status::Rejected,
             Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
-            Self::Device(_) => Status::Device,
-            Self::File(_) | Self::Groth16 { .. } | Self::Stdout(_) => Status::Usage,
+            Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
+            Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
+            Self::File(_) | Self::Groth16 { .. } | Self::Bench(_) | Self::Stdout(_) => {
+                Status::Usage
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use proofmill::Devices;
+use proofmill::msm::{Options, Plan};
 
 use crate::error::Result;
 use crate::recorder::Recorder;
@@ -35,6 +36,23 @@ impl DeviceFlags {
     /// What serves `--trace` and `-v` for a command with these files.
     pub fn recorder(&self, inputs: &[&Path], outputs: &[&Path]) -> Result<Recorder> {
         Recorder::new(self.trace.as_deref(), inputs, outputs)
+    }
+}
+
+/// The flags that steer a proof's MSMs.
+#[derive(clap::Args)]
+pub struct PlanFlags {
+    /// The MSM method
+    #[arg(long, default_value = "auto", value_parser = ["auto"])]
+    method: String,
+    /// Manual MSM settings such as window=16,affine=2
+    #[arg(long, value_name = "SETTINGS")]
+    plan: Option<Plan>,
+}
+
+impl PlanFlags {
+    pub fn options(&self) -> Options {
+        Options::default().plan(self.plan.clone().unwrap_or_default())
     }
 }
 

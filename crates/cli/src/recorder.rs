@@ -26,24 +26,30 @@ impl Recorder {
         Ok(Self { trace })
     }
 
-    /// Starts recording, if anything will be made of it.
+    /// Whether anything will be made of a timeline.
+    pub fn is_wanted(&self) -> bool {
+        self.trace.is_some() || console::is_verbose()
+    }
+
+    /// Starts recording, if that is wanted.
     pub fn start(self) -> Self {
-        if self.trace.is_some() || console::is_verbose() {
+        if self.is_wanted() {
             timeline::start();
         }
         self
     }
 
-    /// Reports what was recorded since [`Self::start`].
+    /// Logs the table and writes the trace of what was recorded since [`Self::start`].
     pub fn finish(self) -> Result<()> {
-        self.report(&timeline::finish())
+        let spans = timeline::finish();
+        if !spans.is_empty() {
+            log::debug!("{}", stages::table(&spans));
+        }
+        self.write_trace(&spans)
     }
 
-    /// Logs the table and writes the trace of `spans`, which are in order of their start.
-    pub fn report(self, spans: &[Span]) -> Result<()> {
-        if !spans.is_empty() {
-            log::debug!("{}", stages::table(spans));
-        }
+    /// Writes the trace, if one was asked for. `spans` are in order of their start.
+    pub fn write_trace(self, spans: &[Span]) -> Result<()> {
         if let Some(output) = self.trace {
             output.stream(|out| trace::write(spans, out))?;
         }

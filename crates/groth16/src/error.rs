@@ -39,6 +39,13 @@ pub enum Error {
         /// How many the circuit has.
         constraints: usize,
     },
+    /// Two proofs failed their check on a device that passes its known-answer test.
+    #[error(
+        "no valid proof results, so the witness or the key is wrong: check the witness with \
+         `proofmill wtns check circuit.r1cs witness.wtns`, and the key with \
+         `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`"
+    )]
+    WitnessOrKey,
     /// The field lacks the roots of unity for a circuit of this size.
     #[error("a domain of 2^{log_size} rows is needed, but {curve} allows at most 2^{limit}")]
     DomainTooLarge {
@@ -55,14 +62,39 @@ pub enum Error {
     /// The operating system's generator failed.
     #[error("the operating system gave no random bytes: {0}")]
     Randomness(rand::Error),
+    /// The device is absent, too small or faulty.
+    #[error(transparent)]
+    Device(#[from] proofmill_device::Error),
+    /// The key is beyond a limit of an operation, or a manual plan cannot be followed.
+    #[error("{0}")]
+    Unsupported(String),
 }
+
+/// An operation fails because its device does, or because it was asked for too much.
+macro_rules! from_operation {
+    ($($operation:ident),*) => {$(
+        impl From<$operation::Error> for Error {
+            fn from(error: $operation::Error) -> Self {
+                match error {
+                    $operation::Error::Device(error) => Self::Device(error),
+                    other => Self::Unsupported(other.to_string()),
+                }
+            }
+        }
+    )*};
+}
+
+from_operation!(proofmill_msm, proofmill_ntt, proofmill_sparse);
 
 impl Error {
     /// Whether the inputs were usable, and the proof or witness among them is wrong.
     pub fn is_rejection(&self) -> bool {
         match self {
             Self::File(error) => error.is_rejection(),
-            Self::Rejected(_) | Self::InvalidProof | Self::Unsatisfied { .. } => true,
+            Self::Rejected(_)
+            | Self::InvalidProof
+            | Self::Unsatisfied { .. }
+            | Self::WitnessOrKey => true,
             _ => false,
         }
     }

@@ -29,6 +29,10 @@ impl<F: Scalar> Domain<F> {
         Ok(Self { size, g })
     }
 
+    pub fn g(&self) -> F {
+        self.g
+    }
+
     /// A secret that is no power of g, so that no denominator below is zero.
     pub fn secret_point_outside(&self) -> Result<F, Error> {
         loop {

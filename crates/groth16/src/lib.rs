@@ -4,6 +4,7 @@ mod check;
 mod circuit;
 mod error;
 mod lagrange;
+mod prover;
 mod random;
 mod setup;
 mod synthetic;
@@ -11,6 +12,7 @@ mod verify;
 
 pub use check::check_witness;
 pub use error::Error;
+pub use prover::Prover;
 pub use setup::dev_setup;
 pub use synthetic::SyntheticCircuit;
 pub use verify::Verifier;

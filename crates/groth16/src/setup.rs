@@ -9,13 +9,14 @@
 //! 5. Multiply the generators by all of these, which is nearly all of the cost.
 
 use ark_ec::AffineRepr;
-use ark_ec::scalar_mul::BatchMulPreprocessing;
-use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_ec::short_weierstrass::Affine;
 use ark_ff::Field;
-use proofmill_arith::{Curve, Scalar};
+use proofmill_arith::{FieldSpec, GroupSpec, Scalar};
+use proofmill_device::{Devices, timeline};
 use proofmill_formats::{
     Coefficient, Coefficients, Matrix, R1cs, SnarkjsCurve, VerifyingKey, Zkey,
 };
+use proofmill_msm::internal::{cpu_seconds, multiples, multiples_program};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -23,18 +24,23 @@ use crate::circuit::{Circuit, Side, WithPublicRows};
 use crate::lagrange::Domain;
 use crate::random::secret_scalar;
 
-/// Points or rows for each task.
+/// Rows for each task.
 const BLOCK: usize = 1 << 12;
 
-/// Makes a key for `circuit` from secrets that this process draws from the operating system.
+/// Makes a key for `circuit` from secrets that this process draws from the operating system, on
+/// the first of `devices`.
 ///
 /// **For tests only.** Whoever ran this could have kept the secrets, and could then forge proofs.
 /// The key records that it has had no contribution.
-pub fn dev_setup<E: SnarkjsCurve>(circuit: &R1cs<E::ScalarField>) -> Result<Zkey<E>, Error> {
-    setup(circuit)
+pub fn dev_setup<E: SnarkjsCurve>(
+    devices: &Devices,
+    circuit: &R1cs<E::ScalarField>,
+) -> Result<Zkey<E>, Error> {
+    setup(devices, circuit)
 }
 
 pub(crate) fn setup<E: SnarkjsCurve>(
+    devices: &Devices,
     circuit: &dyn Circuit<E::ScalarField>,
 ) -> Result<Zkey<E>, Error> {
     let circuit = &WithPublicRows(circuit);
@@ -42,6 +48,17 @@ pub(crate) fn setup<E: SnarkjsCurve>(
     let domain_size = rows.next_power_of_two().max(2);
     let domain = Domain::new::<E>(domain_size.ilog2())?;
 
+    let groups = [GroupSpec::of::<E::G1Curve>(), GroupSpec::of::<E::G2Curve>()];
+    let scalar = FieldSpec::of::<E::ScalarField>();
+    // A multiple costs about as much as a term of an MSM, and one in G2 as three in G1.
+    let seconds = cpu_seconds(&groups[0], scalar.bits(), 6 * circuit.wires() + domain_size);
+    let devices = devices.for_one_job(seconds);
+    let device = &devices.open()?[0];
+    if let Some(gpu) = device.gpu() {
+        gpu.load(&groups.map(|group| multiples_program(gpu.info(), group, scalar.clone())))?;
+    }
+
+    let _span = timeline::span("make key");
     let tau = domain.secret_point_outside()?;
     let (alpha, beta) = (secret_scalar()?, secret_scalar()?);
     let (gamma, delta): (E::ScalarField, E::ScalarField) = (secret_scalar()?, secret_scalar()?);
@@ -68,7 +85,7 @@ pub(crate) fn setup<E: SnarkjsCurve>(
             beta_g2: g2(beta),
             gamma_g2: g2(gamma),
             delta_g2: g2(delta),
-            ic: multiples(&k[..=public]),
+            ic: multiples(device, &k[..=public])?,
         },
         beta_g1: g1(beta),
         delta_g1: g1(delta),
@@ -76,22 +93,13 @@ pub(crate) fn setup<E: SnarkjsCurve>(
         public,
         domain_size,
         coefficients: coefficients(circuit),
-        a: multiples(&u).into(),
-        b1: multiples(&v).into(),
-        b2: multiples(&v).into(),
-        c: multiples(&k[public + 1..]).into(),
-        h: multiples(&domain.odd_lagrange(tau, over_delta)).into(),
+        a: multiples(device, &u)?.into(),
+        b1: multiples(device, &v)?.into(),
+        b2: multiples(device, &v)?.into(),
+        c: multiples(device, &k[public + 1..])?.into(),
+        h: multiples(device, &domain.odd_lagrange(tau, over_delta))?.into(),
         contributions: Some(0),
     })
-}
-
-/// Each scalar times the generator.
-fn multiples<C: Curve>(scalars: &[C::ScalarField]) -> Vec<Affine<C>> {
-    let table = BatchMulPreprocessing::new(Projective::from(C::GENERATOR), scalars.len());
-    let mut points = vec![Affine::identity(); scalars.len()];
-    (points.par_chunks_mut(BLOCK).zip(scalars.par_chunks(BLOCK)))
-        .for_each(|(points, scalars)| points.copy_from_slice(&table.batch_mul(scalars)));
-    points
 }
 
 /// Σᵢ M\[i\]\[j\]·weightᵢ for each wire j.

@@ -16,6 +16,7 @@
 use std::ops::Range;
 
 use ark_ff::{AdditiveGroup, Field, UniformRand};
+use proofmill_device::Devices;
 use proofmill_formats::{SnarkjsCurve, Witness, Zkey};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -60,8 +61,8 @@ impl<E: SnarkjsCurve> SyntheticCircuit<E> {
     }
 
     /// A fresh key, made as [`dev_setup`](crate::dev_setup) makes one.
-    pub fn dev_setup(&self) -> Result<Zkey<E>, Error> {
-        setup(self)
+    pub fn dev_setup(&self, devices: &Devices) -> Result<Zkey<E>, Error> {
+        setup(devices, self)
     }
 
     /// A satisfying witness that depends only on `seed`, and so is no secret.

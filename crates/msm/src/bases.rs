@@ -16,6 +16,16 @@ pub fn msm<C: Curve>(
     bases: &[Affine<C>],
     scalars: &[C::ScalarField],
 ) -> Result<Projective<C>> {
+    msm_with(devices, bases, scalars, &Options::default())
+}
+
+/// The same under a manual plan.
+pub fn msm_with<C: Curve>(
+    devices: &Devices,
+    bases: &[Affine<C>],
+    scalars: &[C::ScalarField],
+    options: &Options,
+) -> Result<Projective<C>> {
     check_length(bases.len(), scalars.len())?;
     let seconds = cpu_seconds(
         &GroupSpec::of::<C>(),
@@ -24,10 +34,7 @@ pub fn msm<C: Curve>(
     );
     let mut builder = SharedBases::builder();
     let handle = builder.add(bases);
-    let divided = builder.divide(
-        &devices.for_one_job(seconds),
-        &Options::default().single_use(),
-    )?;
+    let divided = builder.divide(&devices.for_one_job(seconds), &options.clone().uses(1))?;
     Ok(divided.batch(&[scalars])?[0].get(handle))
 }
 

@@ -34,9 +34,10 @@ pub use sums::{Handle, Sums};
 /// What the prover and the benchmarks build on.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::bases::msm_with;
     pub use crate::column::Column;
     pub use crate::cpu::cpu_seconds;
-    pub use crate::gpu::programs;
+    pub use crate::gpu::{program_like_accumulation, programs};
     pub use crate::multiples::{multiples, multiples_program};
     pub use crate::plan::Profile;
     pub use crate::shard::{Budget, Pending, Shard};

@@ -1,5 +1,6 @@
 //! What a caller may ask of an MSM.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::plan::{MOST_ROUNDS, WIDEST_WINDOW};
@@ -8,8 +9,8 @@ use crate::{Error, Result};
 /// How bases are prepared. The default suits bases that are used many times.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub(crate) no_table: bool,
-    pub(crate) single_use: bool,
+    no_table: bool,
+    uses: Option<usize>,
     pub(crate) plan: Plan,
 }
 
@@ -22,11 +23,11 @@ impl Options {
         }
     }
 
-    /// Prepares nothing: the bases stream from host memory during each sum. This is the fastest
-    /// way to one result.
-    pub fn single_use(self) -> Self {
+    /// Prepares only what `count` sums repay. For one sum that is nothing: the bases stream from
+    /// host memory while it runs.
+    pub fn uses(self, count: usize) -> Self {
         Self {
-            single_use: true,
+            uses: Some(count),
             ..self
         }
     }
@@ -36,10 +37,21 @@ impl Options {
         Self { plan, ..self }
     }
 
-    /// Whether the bases are left in host memory.
+    /// The count given to [`Self::uses`].
     #[doc(hidden)]
-    pub fn is_single_use(&self) -> bool {
-        self.single_use
+    pub fn expected_uses(&self) -> Option<usize> {
+        self.uses
+    }
+
+    pub(crate) fn is_single_use(&self) -> bool {
+        self.uses.is_some_and(|count| count <= 1)
+    }
+
+    pub(crate) fn allows_table(&self) -> bool {
+        // A table costs some 2,800 products for each base, and saves about 40 in each sum.
+        const USES_THAT_REPAY: usize = 70;
+        let is_repaid = self.uses.is_none_or(|count| count >= USES_THAT_REPAY);
+        !self.no_table && !self.is_single_use() && (is_repaid || self.plan.levels.is_some())
     }
 }
 
@@ -60,6 +72,20 @@ pub struct Plan {
     pub(crate) affine: Option<usize>,
     pub(crate) chunk: Option<usize>,
     pub(crate) threads: Option<usize>,
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let settings = [
+            ("window", self.window),
+            ("levels", self.levels),
+            ("affine", self.affine),
+            ("chunk", self.chunk),
+            ("threads", self.threads),
+        ];
+        let given = settings.map(|(key, value)| Some(format!("{key}={}", value?)));
+        f.write_str(&given.into_iter().flatten().collect::<Vec<_>>().join(","))
+    }
 }
 
 impl FromStr for Plan {

@@ -33,7 +33,7 @@ impl Budget {
     /// room for full tables of `point_bytes` of bases.
     pub fn lanes_for(bytes: usize, point_bytes: usize, options: &Options) -> usize {
         const ROOMY: usize = 40;
-        if !options.single_use && bytes / ROOMY >= point_bytes.max(1 << 20) {
+        if !options.is_single_use() && bytes / ROOMY >= point_bytes.max(1 << 20) {
             2
         } else {
             1

@@ -4,14 +4,14 @@ use proofmill_arith::{Curve, FieldSpec, GroupSpec};
 use proofmill_device::GpuInfo;
 use proofmill_msm::Options;
 use proofmill_msm::internal::{multiples_program, programs};
-use proofmill_testkit::compile;
+use proofmill_testkit::compile_for_cuda;
 
 fn compile_for<G1: Curve, G2: Curve>() {
     let (info, scalar) = (GpuInfo::reference(), FieldSpec::of::<G1::ScalarField>());
     let groups = [GroupSpec::of::<G1>(), GroupSpec::of::<G2>()];
     let mut programs = programs(&info, &scalar, &groups, &Options::default());
     programs.push(multiples_program(&info, GroupSpec::of::<G1>(), scalar));
-    compile(programs);
+    compile_for_cuda(env!("CARGO_TARGET_TMPDIR"), programs);
 }
 
 #[test]

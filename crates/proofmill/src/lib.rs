@@ -24,7 +24,24 @@ pub mod formats {
 /// Making and checking Groth16 proofs.
 pub mod groth16 {
     pub use proofmill_formats::{PointFault, Proof, Rejection, VerifyingKey};
-    pub use proofmill_groth16::{Error, Verifier, check_witness, dev_setup};
+    pub use proofmill_groth16::{Error, Prover, Verifier, check_witness, dev_setup};
+}
+
+/// Multi-scalar multiplication in G1 and G2.
+pub mod msm {
+    pub use proofmill_msm::{
+        Bases, Error, Handle, Options, Plan, SharedBases, SharedBasesBuilder, Sums, msm,
+    };
+}
+
+/// Batched number-theoretic transforms.
+pub mod ntt {
+    pub use proofmill_ntt::{Domain, Error, Ntt, Order, Transform};
+}
+
+/// A sparse matrix times a vector.
+pub mod sparse {
+    pub use proofmill_sparse::{Csr, Error, Matrix};
 }
 
 /// A process-wide record of when host and device work ran. It holds names and times, never data.

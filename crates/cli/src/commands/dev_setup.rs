@@ -38,8 +38,8 @@ impl DevSetup {
 
     fn set_up<E: SnarkjsCurve>(&self, circuit: &R1csFile, output: Outputs<1>) -> Result<()> {
         let circuit = circuit.parse::<E>()?;
-        self.flags.devices().start()?;
-        let key = dev_setup::<E>(&circuit).map_err(Error::about(&self.circuit))?;
+        let key =
+            dev_setup::<E>(&self.flags.devices(), &circuit).map_err(Error::about(&self.circuit))?;
         let _span = timeline::span("write key");
         Ok(output.stream(|out| key.write(out))?)
     }

@@ -16,10 +16,12 @@ macro_rules! on_curve {
     };
 }
 
+mod bench;
 mod check;
 mod dev_setup;
 mod devices;
 mod export_key;
+mod prove;
 mod verify;
 
 use clap::Subcommand;
@@ -39,10 +41,12 @@ pub enum Command {
     Wtns(Wtns),
     /// List the usable devices, and what the others lack
     Devices,
+    Bench(bench::Bench),
 }
 
 #[derive(Subcommand)]
 pub enum Groth16 {
+    Prove(prove::Prove),
     Verify(verify::Verify),
     DevSetup(dev_setup::DevSetup),
 }
@@ -68,10 +72,12 @@ pub enum Wtns {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Groth16(Groth16::Prove(command)) => command.run(),
             Self::Groth16(Groth16::Verify(command)) => command.run(),
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
             Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),
             Self::Wtns(Wtns::Check(command)) => command.run(),
+            Self::Bench(command) => command.run(),
             Self::Devices => devices::run(),
         }
     }

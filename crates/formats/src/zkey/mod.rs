@@ -54,7 +54,6 @@ const CIRCUIT_HASH_BYTES: usize = 64;
 ///
 /// The five long lists of points are neither read nor checked on loading. A damaged point gives a
 /// proof that fails to verify.
-#[derive(Clone)]
 pub struct Zkey<E: PairingCurve> {
     /// The part that checks proofs.
     pub verifying_key: VerifyingKey<E>,
@@ -95,7 +94,13 @@ impl<E: SnarkjsCurve> Zkey<E> {
         named("key in memory", || self.validate_contents())
     }
 
-    fn validate_contents(&self) -> Result<(), Cause> {
+    /// The part of [`Self::validate`] that reads no long list, and that indexing relies on.
+    #[doc(hidden)]
+    pub fn validate_shape(&self) -> Result<(), Error> {
+        named("key in memory", || self.validate_lengths())
+    }
+
+    fn validate_lengths(&self) -> Result<(), Cause> {
         validate_sizes::<E>(self.wires, self.public, self.domain_size)?;
         for (section, found, expected) in [
             (IC, self.verifying_key.ic.len(), self.public + 1),
@@ -110,6 +115,11 @@ impl<E: SnarkjsCurve> Zkey<E> {
                 return Err(Cause::malformed(section, problem));
             }
         }
+        Ok(())
+    }
+
+    fn validate_contents(&self) -> Result<(), Cause> {
+        self.validate_lengths()?;
         let validate_points = || {
             validate_setup_point("beta in G1", &self.beta_g1)?;
             validate_setup_point("delta in G1", &self.delta_g1)?;
@@ -136,6 +146,22 @@ fn validate_sizes<E: SnarkjsCurve>(wires: usize, public: usize, rows: usize) -> 
         return Err(Cause::DomainTooLarge { curve, log_size });
     }
     Ok(())
+}
+
+/// The long lists are shared, not copied. A derived `Clone` would ask it of the curves' configs.
+impl<E: PairingCurve> Clone for Zkey<E> {
+    fn clone(&self) -> Self {
+        Self {
+            verifying_key: self.verifying_key.clone(),
+            coefficients: self.coefficients.clone(),
+            a: self.a.clone(),
+            b1: self.b1.clone(),
+            b2: self.b2.clone(),
+            c: self.c.clone(),
+            h: self.h.clone(),
+            ..*self
+        }
+    }
 }
 
 impl<E: PairingCurve> fmt::Debug for Zkey<E> {

@@ -10,7 +10,7 @@ fn snarkjs_proves_with_our_keys<E: SnarkjsCurve>() {
     for name in EXAMPLES {
         let (circuit, witness) = compile::<E>(name);
         check_witness(&circuit, &witness).expect(name);
-        let key = dev_setup::<E>(&circuit).unwrap();
+        let key = dev_setup::<E>(&proofmill_testkit::cpu(), &circuit).unwrap();
         let (public, proof) = snarkjs_prove(&key, &witness);
         assert_eq!(public, witness[1..=circuit.public()], "{name}");
         Verifier::new(&key.verifying_key)
@@ -41,7 +41,8 @@ fn cube() -> R1cs<Fr> {
 fn keys_have_the_rows_of_snarkjs_and_fresh_secrets() {
     let theirs = ZkeyFile::open(example("cube", "circuit.zkey")).unwrap();
     let theirs = theirs.parse::<Bn254>().unwrap();
-    let [first, second] = [(); 2].map(|()| dev_setup::<Bn254>(&cube()).unwrap());
+    let [first, second] =
+        [(); 2].map(|()| dev_setup::<Bn254>(&proofmill_testkit::cpu(), &cube()).unwrap());
     assert_eq!(first.domain_size, theirs.domain_size);
     assert!(first.coefficients.iter().eq(theirs.coefficients.iter()));
     assert!(first.lacks_contribution() && !first.verifying_key.is_forgeable());
@@ -56,7 +57,7 @@ fn keys_have_the_rows_of_snarkjs_and_fresh_secrets() {
 
 #[test]
 fn a_wrong_witness_gives_no_valid_proof() {
-    let key = dev_setup::<Bn254>(&cube()).unwrap();
+    let key = dev_setup::<Bn254>(&proofmill_testkit::cpu(), &cube()).unwrap();
     let witness = Witness::from([1, 35, 5, 4, 16].map(Fr::from).to_vec());
     let (public, proof) = snarkjs_prove(&key, &witness);
     let verdict = Verifier::new(&key.verifying_key).verify(&public, &proof);
@@ -65,7 +66,8 @@ fn a_wrong_witness_gives_no_valid_proof() {
 
 #[test]
 fn a_signal_is_bound_even_with_no_constraints() {
-    let key = dev_setup::<Bn254>(&R1cs::new(100, 1, &[]).unwrap()).unwrap();
+    let key =
+        dev_setup::<Bn254>(&proofmill_testkit::cpu(), &R1cs::new(100, 1, &[]).unwrap()).unwrap();
     assert_eq!(key.domain_size, 2);
     let witness = Witness::from((1..=100).map(Fr::from).collect::<Vec<_>>());
     let (public, proof) = snarkjs_prove(&key, &witness);
@@ -76,7 +78,8 @@ fn a_signal_is_bound_even_with_no_constraints() {
 
 #[test]
 fn the_constant_wire_alone_has_a_key() {
-    let key = dev_setup::<Bn254>(&R1cs::new(1, 0, &[]).unwrap()).unwrap();
+    let key =
+        dev_setup::<Bn254>(&proofmill_testkit::cpu(), &R1cs::new(1, 0, &[]).unwrap()).unwrap();
     key.validate().unwrap();
     assert_eq!((key.domain_size, key.c.len()), (2, 0));
 }

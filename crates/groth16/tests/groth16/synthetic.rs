@@ -12,7 +12,7 @@ use crate::tools::snarkjs_prove;
 fn it_fills_the_domain_and_has_every_wire_in_a_and_b() {
     for log_size in 2..=9 {
         let circuit = SyntheticCircuit::<Bn254>::new(log_size).unwrap();
-        let key = circuit.dev_setup().unwrap();
+        let key = circuit.dev_setup(&proofmill_testkit::cpu()).unwrap();
         key.validate().unwrap();
         let rows: HashSet<_> = key.coefficients.iter().map(|entry| entry.row).collect();
         assert_eq!([key.domain_size, rows.len()], [1 << log_size; 2]);
@@ -47,7 +47,7 @@ fn snarkjs_proves_its_witnesses() {
     // The last size spans more than one of setup's blocks.
     for log_size in [2, 4, 13] {
         let circuit = SyntheticCircuit::<Bn254>::new(log_size).unwrap();
-        let key = circuit.dev_setup().unwrap();
+        let key = circuit.dev_setup(&proofmill_testkit::cpu()).unwrap();
         let (public, proof) = snarkjs_prove(&key, &circuit.witness(7));
         let verdict = Verifier::new(&key.verifying_key).verify(&public, &proof);
         assert!(verdict.is_ok(), "2^{log_size}: {verdict:?}");

@@ -41,7 +41,7 @@ fn on_points(
     group: &GroupSpec,
     stage: &str,
     inline_up_to: usize,
-    texts: [&'static str; 2],
+    texts: [impl AsRef<str> + Send + Sync + 'static; 2],
 ) -> Program {
     let group = group.clone();
     let products = if group.affine_bytes() <= inline_up_to {
@@ -52,7 +52,15 @@ fn on_points(
     Program::new(
         format!("msm {stage} {}", group.name()),
         point_group(info),
-        move || [&group.source(products), ENTRY, texts[0], texts[1]].concat(),
+        move || {
+            [
+                &group.source(products),
+                ENTRY,
+                texts[0].as_ref(),
+                texts[1].as_ref(),
+            ]
+            .concat()
+        },
     )
 }
 
@@ -68,12 +76,30 @@ pub(super) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
 }
 
 pub(super) fn accumulate(info: &GpuInfo, group: &GroupSpec) -> Program {
-    on_points(
+    program_like_accumulation(
         info,
         group,
         "accumulate",
+        include_str!("../../kernels/accumulate.cl"),
+    )
+}
+
+/// The kernels of `text`, compiled as the accumulation is.
+pub fn program_like_accumulation<T>(
+    info: &GpuInfo,
+    group: &GroupSpec,
+    stage: &str,
+    text: T,
+) -> Program
+where
+    T: AsRef<str> + From<&'static str> + Send + Sync + 'static,
+{
+    on_points(
+        info,
+        group,
+        stage,
         knob("ACC_INLINE", 96),
-        [TERMS, include_str!("../../kernels/accumulate.cl")],
+        [TERMS.into(), text],
     )
     .resident(resident_xyzz_groups(group))
 }
@@ -113,7 +139,7 @@ pub fn programs(
             accumulate(info, group),
             tail(info, group),
         ]);
-        if !options.single_use && !options.no_table {
+        if options.allows_table() {
             programs.push(table(info, group));
         }
     }

@@ -18,7 +18,7 @@ use crate::plan::{Input, Job, Layout, Profile, Refusal, Schedule, best_layout, b
 use crate::shard::Budget;
 use crate::{Error, Options, Result};
 use family::Family;
-pub use kernels::programs;
+pub use kernels::{program_like_accumulation, programs};
 pub(crate) use run::{Running, Scalars};
 use table::Table;
 
@@ -77,8 +77,8 @@ impl<'a> Prepared<'a> {
             )
         };
         let stream = |bytes| arrange(vec![Family::of_all(&columns)], true, bytes);
-        let resident =
-            (!options.single_use).then(|| arrange(Family::divide(&columns), false, budget.bytes));
+        let resident = (!options.is_single_use())
+            .then(|| arrange(Family::divide(&columns), false, budget.bytes));
         let chosen = match resident {
             // Bases that leave next to no working memory are better streamed.
             Some(Ok(resident)) if resident.bytes > budget.bytes / 2 => stream(budget.bytes)

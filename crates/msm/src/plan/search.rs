@@ -85,7 +85,7 @@ pub(crate) fn best_layout(
         },
         plan.window,
     )];
-    let most_levels = if streamed || options.no_table {
+    let most_levels = if streamed || !options.allows_table() {
         1
     } else {
         plan.levels.unwrap_or(usize::MAX)

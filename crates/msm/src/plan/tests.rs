@@ -49,10 +49,7 @@ fn ample_memory_buys_a_full_table_and_wide_windows() {
         schedule.digits(254) <= 13 && schedule.chunk == 1 << 22,
         "{schedule}"
     );
-    for options in [
-        Options::default().no_table(),
-        Options::default().single_use(),
-    ] {
+    for options in [Options::default().no_table(), Options::default().uses(1)] {
         assert_eq!(
             plan_for(&g1(), 1 << 22, &options, 70 << 30)
                 .unwrap()
@@ -82,7 +79,7 @@ fn plans_fit_their_budget_and_more_memory_never_slows_them() {
 
 #[test]
 fn a_refusal_names_the_least_budget_that_works() {
-    for options in [Options::default(), Options::default().single_use()] {
+    for options in [Options::default(), Options::default().uses(1)] {
         let Err(Refusal::Needs(least)) = plan_for(&g1(), 1 << 20, &options, 1000) else {
             panic!("1000 bytes cannot do")
         };
@@ -96,7 +93,7 @@ fn the_largest_jobs_stay_within_32_bit_indices() {
     let schedule = plan_for(
         &g1(),
         (1 << 31) - 1,
-        &Options::default().single_use(),
+        &Options::default().uses(1),
         usize::MAX / 2,
     )
     .unwrap()

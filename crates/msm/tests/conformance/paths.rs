@@ -54,7 +54,7 @@ fn affine_rounds<C: Curve>() {
     ];
     // Streamed bases keep their identities, which prepared ones drop.
     let options = [
-        planned(plans[0]).single_use(),
+        planned(plans[0]).uses(1),
         planned(plans[1]),
         planned(plans[2]),
     ];
@@ -132,7 +132,7 @@ fn copies_of_one_base(devices: &Devices) {
         8
     }]);
     for window in (2..=if small_only() { 2 } else { 14 }).step_by(3) {
-        let options = planned(&format!("window={window}")).single_use();
+        let options = planned(&format!("window={window}")).uses(1);
         let same = Bases::prepare(devices, &vec![base; count], &options).unwrap();
         assert_eq!(
             same.msm(&vec![scalar; count]).unwrap(),

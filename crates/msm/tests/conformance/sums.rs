@@ -47,7 +47,7 @@ fn awkward_inputs<C: Curve>(devices: &Devices) {
     check_all_kinds::<C>(
         devices,
         count,
-        &[Options::default(), Options::default().single_use()],
+        &[Options::default(), Options::default().uses(1)],
     );
 }
 
@@ -55,7 +55,7 @@ fn ways_to_keep() -> [Options; 4] {
     [
         Options::default(),
         Options::default().no_table(),
-        Options::default().single_use(),
+        Options::default().uses(1),
         planned("chunk=23,affine=1"),
     ]
 }

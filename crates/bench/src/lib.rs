@@ -1,0 +1,83 @@
+//! The benchmarks behind `proofmill bench`. Each checks its results, outside the clock.
+
+/// Evaluates `$body` with `$E` as the arkworks pairing of a [`CurveName`](curves::CurveName).
+macro_rules! on_curve {
+    ($curve:expr, $E:ident => $body:expr) => {
+        match $curve {
+            $crate::curves::CurveName::Bn254 => {
+                type $E = ark_bn254::Bn254;
+                $body
+            }
+            $crate::curves::CurveName::Bls12_381 => {
+                type $E = ark_bls12_381::Bls12_381;
+                $body
+            }
+            $crate::curves::CurveName::Bls12_377 => {
+                type $E = ark_bls12_377::Bls12_377;
+                $body
+            }
+        }
+    };
+}
+
+/// Evaluates `$body` with `$C` as the curve of a [`GroupName`](curves::GroupName) of a pairing.
+macro_rules! on_group {
+    ($curve:expr, $group:expr, $C:ident => $body:expr) => {
+        on_curve!($curve, E => match $group {
+            $crate::curves::GroupName::G1 => {
+                type $C = <E as proofmill_arith::PairingCurve>::G1Curve;
+                $body
+            }
+            $crate::curves::GroupName::G2 => {
+                type $C = <E as proofmill_arith::PairingCurve>::G2Curve;
+                $body
+            }
+        })
+    };
+}
+
+mod arith;
+mod curves;
+mod error;
+mod groth16;
+mod inputs;
+mod msm;
+mod ntt;
+mod runner;
+
+pub use error::{Error, Result};
+pub use inputs::{Distribution, RandomBases};
+pub use runner::{Case, Report, Runner, median};
+
+/// One benchmark and its arguments.
+#[derive(clap::Subcommand)]
+pub enum Benchmark {
+    /// Time a multi-scalar multiplication
+    Msm(msm::Arguments),
+    /// Time a number-theoretic transform
+    Ntt(ntt::Arguments),
+    /// Time whole proofs with the key loaded, the final check included
+    Groth16(groth16::Arguments),
+    /// Time the field product and the point addition alone, which bound all the rest
+    Arith(arith::Arguments),
+}
+
+impl Benchmark {
+    /// The files that it reads.
+    pub fn inputs(&self) -> Vec<&std::path::Path> {
+        match self {
+            Self::Groth16(arguments) => arguments.inputs(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Measures every case that the arguments name.
+    pub fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
+        match self {
+            Self::Msm(arguments) => arguments.run(runner),
+            Self::Ntt(arguments) => arguments.run(runner),
+            Self::Groth16(arguments) => arguments.run(runner),
+            Self::Arith(arguments) => arguments.run(runner),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `bench msm`
+
+use ark_ec::short_weierstrass::Projective;
+use ark_ff::Zero;
+use clap::value_parser;
+use proofmill_arith::{Curve, Vector};
+use proofmill_msm::{Bases, Options, Plan};
+
+use crate::curves::{CurveName, GroupName, name};
+use crate::{Case, Distribution, RandomBases, Result, Runner};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The curve
+    #[arg(long, default_value = "bn254", ignore_case = true)]
+    curve: CurveName,
+    /// The group
+    #[arg(long, default_value = "g1", ignore_case = true)]
+    group: GroupName,
+    /// The base-2 logarithm of the number of terms; a list gives a case for each
+    #[arg(long, value_name = "N", default_value = "20", value_delimiter = ',', value_parser = value_parser!(u32).range(..=28))]
+    log_size: Vec<u32>,
+    /// What the scalars are like; a list gives a case for each
+    #[arg(
+        long,
+        default_value = "uniform",
+        value_delimiter = ',',
+        ignore_case = true
+    )]
+    scalars: Vec<Distribution>,
+    /// The MSM method
+    #[arg(long, default_value = "auto", value_parser = ["auto"])]
+    method: String,
+    /// Manual settings such as window=16,affine=2; repeat the flag to compare several
+    #[arg(
+        long,
+        value_name = "SETTINGS",
+        default_value = "",
+        hide_default_value = true
+    )]
+    plan: Vec<Plan>,
+    /// Start with the scalars on the device
+    #[arg(long, group = "start")]
+    on_device: bool,
+    /// Start with the bases in host memory too
+    #[arg(long, group = "start")]
+    from_host: bool,
+    /// Give the non-zero scalars as (index, value) pairs
+    #[arg(long, group = "start")]
+    as_pairs: bool,
+    /// Precompute no multiples of the bases
+    #[arg(long)]
+    no_table: bool,
+}
+
+impl Arguments {
+    pub(crate) fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
+        on_group!(self.curve, self.group, C => self.run_on::<C>(runner))
+    }
+
+    fn run_on<C: Curve>(&self, runner: &mut Runner<'_>) -> Result<()> {
+        let devices = runner.devices.clone();
+        let largest = self.log_size.iter().max().unwrap_or(&0);
+        let random = RandomBases::<C>::new(&devices, 1 << largest)?;
+        for (&log_size, &distribution) in self
+            .log_size
+            .iter()
+            .flat_map(|size| self.scalars.iter().map(move |kind| (size, kind)))
+        {
+            let points = &random.points()[..1 << log_size];
+            let scalars = distribution.scalars(points.len(), 0);
+            let expected = random.expected(&scalars);
+            let on_device =
+                (self.on_device.then(|| Vector::new(&devices, &scalars))).transpose()?;
+            let pairs = self.as_pairs.then(|| {
+                let terms = scalars.iter().copied().enumerate();
+                terms
+                    .filter(|(_, scalar)| !scalar.is_zero())
+                    .collect::<Vec<_>>()
+            });
+            for plan in &self.plan {
+                let mut options = Options::default().plan(plan.clone());
+                if self.no_table {
+                    options = options.no_table();
+                }
+                let bases = (!self.from_host)
+                    .then(|| Bases::prepare(&devices, points, &options))
+                    .transpose()?;
+                let sum = || -> proofmill_msm::Result<Projective<C>> {
+                    match (&bases, &on_device, &pairs) {
+                        (None, ..) => {
+                            proofmill_msm::internal::msm_with(&devices, points, &scalars, &options)
+                        }
+                        (Some(bases), Some(vector), _) => bases.msm_vector(vector),
+                        (Some(bases), _, Some(pairs)) => bases.msm_sparse(pairs),
+                        (Some(bases), ..) => bases.msm(&scalars),
+                    }
+                };
+                let case = self.case(log_size, distribution, plan);
+                runner.measure(case, &mut |clock| Ok(clock.time(sum)? == expected))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn case(&self, log_size: u32, distribution: Distribution, plan: &Plan) -> Case {
+        let start = match self {
+            Self {
+                on_device: true, ..
+            } => "on-device",
+            Self {
+                from_host: true, ..
+            } => "from-host",
+            Self { as_pairs: true, .. } => "as-pairs",
+            _ => "resident",
+        };
+        let settings = [
+            ("group", name(self.group)),
+            ("scalars", name(distribution)),
+            ("start", start.into()),
+            ("table", if self.no_table { "no-table" } else { "" }.into()),
+            ("plan", plan.to_string()),
+        ];
+        Case {
+            benchmark: "msm",
+            curve: name(self.curve),
+            log_size: Some(log_size),
+            settings: settings
+                .into_iter()
+                .filter(|(_, value)| !value.is_empty())
+                .collect(),
+            operations: None,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Timing one case, and what is reported of it.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use proofmill_device::timeline::{self, Span};
+use proofmill_device::{Devices, Error as DeviceError};
+use serde::Serialize;
+
+use crate::Result;
+
+/// The first run compiles and allocates; the second raises the card's clock.
+const WARM_UP_RUNS: usize = 2;
+/// Unless a count is given, a case runs this often, or for a second and at least the least.
+const MOST_RUNS: usize = 30;
+const LEAST_RUNS: usize = 5;
+
+/// What was measured.
+#[derive(Clone, Default, Serialize)]
+pub struct Case {
+    /// `msm`, `ntt`, `groth16` or `arith`.
+    pub benchmark: &'static str,
+    /// The curve.
+    pub curve: String,
+    /// The base-2 logarithm of the number of terms, points or rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log_size: Option<u32>,
+    /// The benchmark's other settings.
+    #[serde(flatten)]
+    pub settings: BTreeMap<&'static str, String>,
+    /// Operations in one run, where a rate is of interest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operations: Option<usize>,
+}
+
+/// The measurement of one case.
+#[derive(Serialize)]
+pub struct Report {
+    /// What was measured.
+    #[serde(flatten)]
+    pub case: Case,
+    /// Where it ran.
+    pub device: String,
+    /// The median time of a run.
+    pub median_ms: f64,
+    /// The shortest.
+    pub min_ms: f64,
+    /// Operations a second at the median.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_second: Option<f64>,
+    /// Timed runs.
+    pub runs: usize,
+    /// Whether every run's result was checked. A wrong one is an error, never a report.
+    pub checked: bool,
+    /// The most bytes that the command has held on its GPUs so far.
+    pub peak_device_bytes: usize,
+    /// The time of each stage in one further run, if that was asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stages_ms: BTreeMap<&'static str, f64>,
+    /// The timeline of that run.
+    #[serde(skip)]
+    pub spans: Vec<Span>,
+}
+
+/// Runs cases, and hands each report on as soon as it is ready.
+pub struct Runner<'a> {
+    /// Where to run.
+    pub devices: Devices,
+    /// Timed runs of each case, if not left to the runner.
+    pub runs: Option<usize>,
+    /// Whether to record one further run stage by stage.
+    pub with_stages: bool,
+    /// Takes the reports.
+    pub sink: &'a mut dyn FnMut(Report),
+}
+
+/// Times the part of a run that counts.
+pub(crate) struct Clock {
+    is_recording: bool,
+    milliseconds: f64,
+    spans: Vec<Span>,
+}
+
+impl Clock {
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.is_recording.then(timeline::start);
+        let start = Instant::now();
+        let result = work();
+        self.milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        self.spans = timeline::finish();
+        result
+    }
+}
+
+impl Runner<'_> {
+    /// Measures `run`, which puts its work on the clock once and says whether the result was right.
+    pub(crate) fn measure(
+        &mut self,
+        case: Case,
+        run: &mut dyn FnMut(&mut Clock) -> Result<bool>,
+    ) -> Result<()> {
+        let device = self.devices.start()?;
+        let mut once = |is_recording| -> Result<Clock> {
+            let mut clock = Clock {
+                is_recording,
+                milliseconds: 0.0,
+                spans: Vec::new(),
+            };
+            match run(&mut clock)? {
+                true => Ok(clock),
+                false => Err(
+                    DeviceError::failed(&device, "being timed", "it gave a wrong answer").into(),
+                ),
+            }
+        };
+        (0..WARM_UP_RUNS).try_for_each(|_| once(false).map(drop))?;
+        let (start, mut times) = (Instant::now(), Vec::new());
+        while times.len()
+            < self.runs.unwrap_or(if start.elapsed().as_secs() < 1 {
+                MOST_RUNS
+            } else {
+                LEAST_RUNS
+            })
+        {
+            times.push(once(false)?.milliseconds);
+        }
+        let spans = if self.with_stages {
+            once(true)?.spans
+        } else {
+            Vec::new()
+        };
+        let mut stages_ms = BTreeMap::new();
+        for span in &spans {
+            *stages_ms.entry(span.name).or_default() += span.duration.as_secs_f64() * 1e3;
+        }
+
+        let median_ms = median(times.clone());
+        (self.sink)(Report {
+            per_second: case.operations.map(|count| count as f64 * 1e3 / median_ms),
+            case,
+            device,
+            median_ms,
+            min_ms: times.iter().copied().fold(f64::INFINITY, f64::min),
+            runs: times.len(),
+            checked: true,
+            peak_device_bytes: self.devices.memory_use().peak,
+            stages_ms,
+            spans,
+        });
+        Ok(())
+    }
+}
+
+/// The median of at least one value.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}

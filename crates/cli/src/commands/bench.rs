@@ -1,0 +1,77 @@
+//! `bench`
+
+use std::num::NonZeroUsize;
+
+use proofmill_bench::{Benchmark, Report, Runner};
+
+use crate::error::Result;
+use crate::flags::DeviceFlags;
+use crate::{console, stages};
+
+/// Measure this machine; every result is checked
+#[derive(clap::Args)]
+pub struct Bench {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// Print one JSON object for each case, a line each
+    #[arg(long, global = true)]
+    json: bool,
+    /// Timed runs of each case [default: 30, or at least 5 within a second]
+    #[arg(long, global = true, value_name = "COUNT")]
+    runs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    flags: DeviceFlags,
+}
+
+impl Bench {
+    pub fn run(&self) -> Result<()> {
+        let recorder = self.flags.recorder(&self.benchmark.inputs(), &[])?;
+        let (mut printed, mut is_first, mut last_spans) = (Ok(()), true, Vec::new());
+        let mut sink = |report: Report| {
+            let text = match self.json {
+                true => serde_json::json!(report).to_string(),
+                false => rows(&report, std::mem::take(&mut is_first)),
+            };
+            if printed.is_ok() {
+                printed = console::print(text);
+            }
+            log::debug!("{}", stages::table(&report.spans));
+            last_spans = report.spans;
+        };
+        self.benchmark.run(&mut Runner {
+            devices: self.flags.devices(),
+            runs: self.runs.map(NonZeroUsize::get),
+            with_stages: recorder.is_wanted(),
+            sink: &mut sink,
+        })?;
+        printed?;
+        recorder.write_trace(&last_spans)
+    }
+}
+
+/// A case's row of the table, under the heading if it is the first.
+fn rows(report: &Report, is_first: bool) -> String {
+    let case = &report.case;
+    let mut words = vec![case.benchmark.to_owned(), case.curve.clone()];
+    words.extend(case.log_size.map(|log_size| format!("2^{log_size}")));
+    words.extend(case.settings.values().cloned());
+    words.extend(report.per_second.map(|rate| match rate {
+        1e8.. => format!("({:.2} billion a second)", rate / 1e9),
+        1e5.. => format!("({:.2} million a second)", rate / 1e6),
+        _ => format!("({rate:.1} a second)"),
+    }));
+    let row = format!(
+        "{:10.3} {:10.3} {:5}  {}",
+        report.median_ms,
+        report.min_ms,
+        report.runs,
+        words.join(" ")
+    );
+    match is_first {
+        true => format!(
+            "{}, results checked\n median ms     min ms  runs  case\n{row}",
+            report.device
+        ),
+        false => row,
+    }
+}

@@ -1,0 +1,73 @@
+//! `groth16 prove`
+
+use std::path::{Path, PathBuf};
+
+use proofmill::formats::{Outputs, SnarkjsCurve, WtnsFile, ZkeyFile, public_to_json};
+use proofmill::groth16::Prover;
+use proofmill::timeline;
+
+use crate::console;
+use crate::error::{Error, Result};
+use crate::flags::{DeviceFlags, PlanFlags};
+
+/// Make a proof, verify it, and write it with its public signals
+#[derive(clap::Args)]
+pub struct Prove {
+    /// The proving key
+    #[arg(value_name = "circuit.zkey")]
+    key: PathBuf,
+    /// The witness
+    #[arg(value_name = "witness.wtns")]
+    witness: PathBuf,
+    /// Where to write the proof
+    #[arg(value_name = "proof.json")]
+    proof: PathBuf,
+    /// Where to write the public signals
+    #[arg(value_name = "public.json")]
+    public: PathBuf,
+    #[command(flatten)]
+    flags: DeviceFlags,
+    #[command(flatten)]
+    plan: PlanFlags,
+}
+
+impl Prove {
+    pub fn run(&self) -> Result<()> {
+        let (key, witness) = (ZkeyFile::open(&self.key)?, WtnsFile::open(&self.witness)?);
+        let inputs: &[&Path] = &[&self.key, &self.witness];
+        let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
+        let recorder = (self.flags.recorder(inputs, &[&self.proof, &self.public])?).start();
+        on_curve!(key.curve(), E => self.prove::<E>(&key, &witness, outputs))?;
+        recorder.finish()
+    }
+
+    fn prove<E: SnarkjsCurve>(
+        &self,
+        key: &ZkeyFile,
+        witness: &WtnsFile,
+        outputs: Outputs<2>,
+    ) -> Result<()> {
+        let reading = timeline::span("read files");
+        let key = key.parse::<E>()?;
+        witness.check_fits(E::ID, key.wires)?;
+        let witness = witness.parse::<E>()?;
+        drop(reading);
+        if key.lacks_contribution() {
+            log::warn!(
+                "{} has had no contribution, so it is fit for tests only",
+                self.key.display()
+            );
+        }
+
+        let prover = Prover::new(&self.flags.devices(), &key, &self.plan.options().uses(1))
+            .map_err(Error::about(&self.key))?;
+        let proof = prover
+            .prove(&witness)
+            .map_err(Error::about(&self.witness))?;
+        let writing = timeline::span("write proof");
+        let public = public_to_json(&witness[1..=key.public]);
+        outputs.write([proof.to_json().as_bytes(), public.as_bytes()])?;
+        drop(writing);
+        console::confirm(format_args!("Proved on {} and verified.", prover.devices()))
+    }
+}
