@@ -1,0 +1,112 @@
+//! The memory budget and the pool.
+
+use ark_bn254::{Bn254, Fr};
+use proofmill_device::Devices;
+use proofmill_device::Error::OutOfMemory;
+use proofmill_formats::Zkey;
+use proofmill_groth16::{Error, Prover};
+use proofmill_msm::Options;
+use proofmill_testkit::{accelerator_name, cpu, small_only};
+
+use crate::cases::{Circuit, Dense, assert_valid, unshared};
+
+const AMPLE: usize = 1 << 30;
+
+fn with_budget(bytes: usize) -> Devices {
+    unshared(&accelerator_name()).with_memory(bytes)
+}
+
+/// The budget that the refusal of a tiny one asks for.
+fn need(key: &Zkey<Bn254>, options: &Options) -> usize {
+    match Prover::new(&with_budget(1000), key, options) {
+        Err(Error::Device(OutOfMemory {
+            needed,
+            available: 1000,
+            ..
+        })) => needed,
+        other => panic!("1000 bytes gave {:?}", other.map(|_| "a prover")),
+    }
+}
+
+fn point_bytes(key: &Zkey<Bn254>) -> usize {
+    let in_g1 = [&key.a, &key.b1, &key.c, &key.h].map(|points| points.bytes().len());
+    in_g1.iter().sum::<usize>() + key.b2.bytes().len()
+}
+
+/// Proves from two threads within `budget`, and returns what the key alone holds on the device.
+fn resident_bytes(key: &Zkey<Bn254>, witness: &[Fr], options: &Options, budget: usize) -> usize {
+    let devices = with_budget(budget);
+    let prover = Prover::new(&devices, key, options).unwrap();
+    let resident = devices.memory_use().held;
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| assert_valid(key, witness, &prover.prove(witness).unwrap()));
+        }
+    });
+    assert!(devices.memory_use().peak <= budget);
+    resident
+}
+
+#[test]
+fn a_warm_prover_allocates_nothing_and_dropping_it_frees_the_key() {
+    let (dense, devices) = (Dense::new(6), with_budget(AMPLE));
+    let prover = dense.prover(&devices);
+    dense.assert_proves(&prover, 0);
+    let warm = devices.memory_use();
+    assert!(warm.allocations > 0);
+    for seed in 1..if small_only() { 3 } else { 8 } {
+        dense.assert_proves(&prover, seed);
+    }
+    assert_eq!(devices.memory_use(), warm);
+    drop(prover);
+    assert!(devices.memory_use().held <= warm.held - point_bytes(&dense.key));
+}
+
+#[test]
+fn the_need_that_a_refusal_names_suffices() {
+    let dense = Dense::new(6);
+    for options in [Options::default(), Options::default().uses(1)] {
+        let budget = need(&dense.key, &options);
+        let devices = with_budget(budget);
+        let prover = Prover::new(&devices, &dense.key, &options).unwrap();
+        dense.assert_proves(&prover, 0);
+        // There is no room for the known-answer test, which is not the device's fault.
+        let outcome = prover.prove(&dense.wrong_witness(0));
+        assert!(matches!(outcome, Err(Error::WitnessOrKey)), "{outcome:?}");
+        assert!(devices.memory_use().peak <= budget);
+    }
+}
+
+#[test]
+fn a_tight_budget_shrinks_the_tables() {
+    let dense = Dense::new(10);
+    let (key, witness) = (&dense.key, dense.witness(0));
+    // A narrow window has a table of 32 levels, whatever the planner thinks of this device.
+    let options = Options::default().plan("window=8,levels=32".parse().unwrap());
+    let full = resident_bytes(key, &witness, &options, AMPLE);
+    let shrunk = resident_bytes(key, &witness, &options, need(key, &options));
+    assert!(
+        2 * point_bytes(key) <= shrunk && shrunk < full,
+        "{shrunk} of {full}"
+    );
+}
+
+#[test]
+fn a_key_larger_than_the_budget_is_streamed() {
+    // Small values keep the proofs quick, and few distinct factors keep the matrices small.
+    let values = (0..50_000).map(|wire| Fr::from(wire % 251));
+    let circuit = Circuit::new(1, values).with_square_of_sum(|wire| Fr::from(1 + wire % 100));
+    let (key, options) = (circuit.key::<Bn254>(&cpu()), Options::default());
+    let budget = need(&key, &options);
+    assert!(budget < point_bytes(&key), "{budget}");
+    let resident = resident_bytes(&key, &circuit.witness, &options, budget);
+    assert!(resident < point_bytes(&key) / 4);
+}
+
+#[test]
+fn a_key_for_one_proof_keeps_no_points_on_the_device() {
+    let dense = Dense::new(9);
+    let held = |options| resident_bytes(&dense.key, &dense.witness(0), &options, AMPLE);
+    let (once, twice) = (Options::default().uses(1), Options::default().uses(2));
+    assert!(held(once) + point_bytes(&dense.key) <= held(twice));
+}
