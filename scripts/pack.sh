@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Packs the program and the conformance suite into a folder that runs on a GPU machine with no Rust
+# toolchain. Needs jq and strip.
+#
+#   scripts/pack.sh [FOLDER]    target/pack by default; then run FOLDER/run.sh on that machine
+set -euo pipefail
+folder=$(realpath -m "${1:-$(dirname "$0")/../target/pack}")
+cd "$(dirname "$0")/.."
+
+cargo_json() {
+    cargo "$@" --release --workspace --message-format json-render-diagnostics
+}
+program=$(cargo_json build --bin proofmill | jq --raw-output '.executable // empty')
+# Several packages have a test named conformance, so each is renamed after its crate's folder.
+tests=$(
+    cargo_json test --no-run --test conformance --test steady_memory |
+        jq --raw-output 'select(.executable and .profile.test)
+            | "\(.manifest_path | split("/")[-2])-\(.target.name) \(.executable)"'
+)
+
+mkdir -p "$folder/suite" "$folder/example"
+rm -f "$folder"/suite/*-{conformance,steady_memory}
+strip -o "$folder/proofmill" "$program"
+while read -r name executable; do
+    strip -o "$folder/suite/$name" "$executable"
+done <<<"$tests"
+cp examples/cube/{circuit.r1cs,circuit.zkey,witness.wtns,verification_key.json} "$folder/example"
+cp scripts/run_packed.sh "$folder/run.sh"
+
+echo "Packed $(du -sh "$folder" | cut -f1) into $folder. On the GPU machine, run its run.sh."

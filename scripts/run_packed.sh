@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Runs the packed conformance suite. scripts/pack.sh installs this file as run.sh.
+#
+#   run.sh [DEVICE...]            the suite and the example on each device; cuda and opencl by default
+#   run.sh sanitize [TOOL...]     the small suite on cuda under each tool of compute-sanitizer;
+#                                 memcheck by default, and racecheck is the other of use here
+#
+# Everything runs at once, with a log each in PROOFMILL_TEST_LOGS (logs/ beside this file by
+# default). The exit status is 1 if anything fails.
+set -uo pipefail
+here=$(dirname "$(realpath "$0")")
+logs=${PROOFMILL_TEST_LOGS:-$here/logs}
+scratch=$(mktemp -d) && mkdir -p "$logs" || exit
+trap 'rm -rf "$scratch"' EXIT
+
+# Runs a command in the background, and reports it under a name when it ends.
+start() {
+    local name=$1 log=$logs/$1.log
+    shift
+    (
+        SECONDS=0
+        if "$@" >"$log" 2>&1; then
+            printf 'ok     %4d s  %s\n' "$SECONDS" "$name"
+        else
+            printf 'FAILED %4d s  %s\n%s\n' "$SECONDS" "$name" "$(tail -n 30 "$log" | cut -c -300)"
+            exit 1
+        fi
+    ) &
+    started+=($!)
+}
+
+prove_example() {
+    local from=$here/example to=$scratch/$1
+    "$here/proofmill" groth16 prove --device "$1" \
+        "$from/circuit.zkey" "$from/witness.wtns" "$to.proof.json" "$to.public.json" &&
+        "$here/proofmill" groth16 verify \
+            "$from/verification_key.json" "$to.public.json" "$to.proof.json"
+}
+
+# Containers often have NVIDIA's OpenCL library without the file that registers it.
+register_nvidia_opencl() {
+    [[ -z ${OCL_ICD_VENDORS:-} ]] && command -v nvidia-smi >/dev/null &&
+        ! grep -qs nvidia /etc/OpenCL/vendors/*.icd || return 0
+    echo libnvidia-opencl.so.1 >"$scratch/nvidia.icd"
+    export OCL_ICD_VENDORS=$scratch/
+}
+
+started=()
+if [[ ${1:-} == sanitize ]]; then
+    shift
+    (($#)) || set -- memcheck
+    export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
+    for tool in "$@"; do
+        for test in "$here"/suite/*; do
+            start "$tool-${test##*/}" compute-sanitizer --tool "$tool" --error-exitcode 1 \
+                "$test" --skip ::cpu
+        done
+    done
+else
+    (($#)) || set -- cuda opencl
+    register_nvidia_opencl
+    "$here/proofmill" devices
+    # The tests of the CPU back end run once, with the first device.
+    filter=()
+    for device in "$@"; do
+        start "$device-example" prove_example "$device"
+        for test in "$here"/suite/*; do
+            start "$device-${test##*/}" env PROOFMILL_TEST_DEVICE="$device" "$test" "${filter[@]}"
+        done
+        filter=(--skip ::cpu)
+    done
+fi
+
+failed=0
+for job in "${started[@]}"; do
+    wait "$job" || failed=$((failed + 1))
+done
+echo "$failed of ${#started[@]} failed; the logs are in $logs"
+((failed == 0))
