@@ -22,7 +22,7 @@ pub enum Error {
     /// The job does not fit.
     #[error(
         "{device} has too little memory: {} needed, {} available; raise the memory budget, free the card or use another device",
-        ByteSize(*needed as u64),
+        rounded_up(*needed as u64),
         ByteSize(*available as u64)
     )]
     OutOfMemory {
@@ -72,6 +72,13 @@ impl Error {
             cause: cause.to_string(),
         }
     }
+}
+
+/// A size that displays as no less than `bytes`, so that the figure shown works as a budget.
+/// `ByteSize` shows the nearest tenth of its unit.
+fn rounded_up(bytes: u64) -> ByteSize {
+    let unit = 1024u64.pow(bytes.max(1).ilog(1024));
+    ByteSize(bytes.saturating_add(unit / 20))
 }
 
 /// The result of a device call.
