@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use proofmill::Devices;
 use proofmill::msm::{Options, Plan};
+use proofmill::{Devices, device};
 
 use crate::error::Result;
 use crate::recorder::Recorder;
@@ -14,7 +14,7 @@ use crate::recorder::Recorder;
 #[derive(clap::Args)]
 pub struct DeviceFlags {
     /// auto, cpu, cuda[:N] or opencl[:N]; a comma-separated list divides the work
-    #[arg(long, global = true, env = "PROOFMILL_DEVICE", default_value = "auto")]
+    #[arg(long, global = true, env = "PROOFMILL_DEVICE", default_value = "auto", value_parser = device_names)]
     device: Devices,
     /// The most memory to use on each GPU, such as 512M or 2G
     #[arg(long, global = true, value_name = "SIZE", value_parser = memory_size)]
@@ -53,6 +53,14 @@ pub struct PlanFlags {
 impl PlanFlags {
     pub fn options(&self) -> Options {
         Options::default().plan(self.plan.clone().unwrap_or_default())
+    }
+}
+
+/// Scripts clear a variable by leaving it empty.
+fn device_names(text: &str) -> std::result::Result<Devices, device::Error> {
+    match text {
+        "" => Ok(Devices::auto()),
+        names => names.parse(),
     }
 }
 
