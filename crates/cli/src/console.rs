@@ -2,10 +2,30 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::LazyLock;
 
+use env_logger::Target;
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 
 use crate::error::{Error, Result};
+
+/// Draws on standard error, and only if that is a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Standard error, with any progress bar moved out of the way.
+struct AboveBars;
+
+impl Write for AboveBars {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        BARS.suspend(|| io::stderr().write_all(line))?;
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 /// How much to say.
 #[derive(Clone, Copy, clap::Args)]
@@ -37,6 +57,7 @@ pub fn start(Verbosity { verbose, quiet }: Verbosity) {
             };
             writeln!(out, "{prefix}{}", record.args())
         })
+        .target(Target::Pipe(Box::new(AboveBars)))
         .init();
 }
 
@@ -46,6 +67,17 @@ pub fn is_verbose() -> bool {
 
 fn is_quiet() -> bool {
     !log::log_enabled!(Level::Info)
+}
+
+/// A bar that counts to `total`, and disappears when dropped.
+pub fn progress(total: usize) -> ProgressBar {
+    if is_quiet() {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {per_sec:1}, {eta} left")
+        .expect("the template is well formed");
+    let bar = ProgressBar::new(total as u64).with_style(style);
+    BARS.add(bar.with_finish(ProgressFinish::AndClear))
 }
 
 /// Prints a command's result. A reader that has left, such as `head`, is no failure.

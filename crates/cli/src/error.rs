@@ -32,6 +32,26 @@ pub enum Error {
     },
     #[error(transparent)]
     Bench(#[from] proofmill_bench::Error),
+    #[error("{0}: is not a folder; create it first, and name it before the witnesses")]
+    NotAFolder(PathBuf),
+    #[error(
+        "{first} and {second} would both be proved into {output}; list each witness once, or \
+         rename one"
+    )]
+    SameName {
+        first: PathBuf,
+        second: PathBuf,
+        output: PathBuf,
+    },
+    /// Each failure has been reported already.
+    #[error("no proof was written for {failed} of {total} witnesses")]
+    Batch {
+        failed: usize,
+        total: usize,
+        worst: Status,
+    },
+    #[error("threads cannot be started: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("standard output cannot be written: {0}")]
     Stdout(io::Error),
 }
@@ -54,9 +74,14 @@ impl Error {
             Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
             Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
             Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
-            Self::File(_) | Self::Groth16 { .. } | Self::Bench(_) | Self::Stdout(_) => {
-                Status::Usage
-            }
+            Self::Threads(_) => Status::Device,
+            Self::Batch { worst, .. } => *worst,
+            Self::File(_)
+            | Self::Groth16 { .. }
+            | Self::Bench(_)
+            | Self::NotAFolder(_)
+            | Self::SameName { .. }
+            | Self::Stdout(_) => Status::Usage,
         }
     }
 }

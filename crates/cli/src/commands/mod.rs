@@ -22,6 +22,7 @@ mod dev_setup;
 mod devices;
 mod export_key;
 mod prove;
+mod prove_batch;
 mod verify;
 
 use clap::Subcommand;
@@ -47,6 +48,7 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum Groth16 {
     Prove(prove::Prove),
+    ProveBatch(prove_batch::ProveBatch),
     Verify(verify::Verify),
     DevSetup(dev_setup::DevSetup),
 }
@@ -73,6 +75,7 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Groth16(Groth16::Prove(command)) => command.run(),
+            Self::Groth16(Groth16::ProveBatch(command)) => command.run(),
             Self::Groth16(Groth16::Verify(command)) => command.run(),
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
             Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{Outputs, SnarkjsCurve, WtnsFile, ZkeyFile, public_to_json};
+use proofmill::formats::{Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile, public_to_json};
 use proofmill::groth16::Prover;
 use proofmill::timeline;
 
-use crate::console;
 use crate::error::{Error, Result};
 use crate::flags::{DeviceFlags, PlanFlags};
 
@@ -52,12 +51,7 @@ impl Prove {
         witness.check_fits(E::ID, key.wires)?;
         let witness = witness.parse::<E>()?;
         drop(reading);
-        if key.lacks_contribution() {
-            log::warn!(
-                "{} has had no contribution, so it is fit for tests only",
-                self.key.display()
-            );
-        }
+        warn_of_test_key(&key, &self.key);
 
         let prover = Prover::new(&self.flags.devices(), &key, &self.plan.options().uses(1))
             .map_err(Error::about(&self.key))?;
@@ -68,6 +62,17 @@ impl Prove {
         let public = public_to_json(&witness[1..=key.public]);
         outputs.write([proof.to_json().as_bytes(), public.as_bytes()])?;
         drop(writing);
-        console::confirm(format_args!("Proved on {} and verified.", prover.devices()))
+        // Not on standard output, which may be where the proof went.
+        log::info!("OK! Proved on {} and verified.", prover.devices());
+        Ok(())
+    }
+}
+
+pub fn warn_of_test_key<E: SnarkjsCurve>(key: &Zkey<E>, path: &Path) {
+    if key.lacks_contribution() {
+        log::warn!(
+            "{} has had no contribution, so it is fit for tests only",
+            path.display()
+        );
     }
 }
