@@ -1,0 +1,55 @@
+//! What scripts read from `bench`.
+
+use proofmill_testkit::accelerator_name;
+use serde_json::Value;
+
+use crate::folder::Folder;
+
+#[test]
+fn every_benchmark_reports_a_checked_object_for_each_case() {
+    let folder = Folder::cube();
+    for device in ["cpu", &accelerator_name()] {
+        for (benchmark, cases) in [
+            ("msm --log-size 0,6", 2),
+            (
+                "msm --log-size 6 --scalars clustered,equal,bits,sparse --on-device",
+                4,
+            ),
+            ("msm --log-size 4 --group g2 --from-host", 1),
+            ("ntt --log-size 0,7", 2),
+            ("groth16 --log-size 4", 1),
+            (
+                "groth16 --zkey circuit.zkey --witness witness.wtns --batch 3",
+                1,
+            ),
+            ("arith", 2),
+        ] {
+            let line = format!("bench {benchmark} --json --runs 2 --device {device}");
+            let printed = folder.run(&line).succeeds().stdout;
+            assert_eq!(printed.lines().count(), cases, "{line}: {printed}");
+            for report in printed.lines() {
+                let report: Value = serde_json::from_str(report).unwrap();
+                assert!(report["device"].as_str().unwrap().starts_with(device));
+                assert!(report["median_ms"].as_f64().unwrap() > 0.0, "{report}");
+                assert_eq!(report["checked"], true);
+                assert_eq!(report["runs"], 2);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_table_names_the_device_and_the_case() {
+    let outcome = Folder::cube().run("bench ntt --log-size 3 --runs 1 --device cpu");
+    outcome
+        .succeeds()
+        .prints(&["cpu (", "median ms", "ntt bn254 2^3"]);
+}
+
+#[test]
+fn a_wrong_witness_is_never_timed() {
+    let folder = Folder::cube();
+    folder.write_cube_witness("witness.wtns", 3, 1);
+    let line = "bench groth16 --zkey circuit.zkey --witness witness.wtns --json --device cpu";
+    folder.refuses(line, 1, &["wtns check"]);
+}
