@@ -1,4 +1,30 @@
 //! Groth16 proofs, MSMs and NTTs on CUDA, OpenCL and the CPU, with arkworks types.
+//!
+//! Load a key once, and prove from any number of threads:
+//!
+//! ```
+//! use ark_bn254::Bn254;
+//! use proofmill::Devices;
+//! use proofmill::formats::{WtnsFile, ZkeyFile};
+//! use proofmill::groth16::{Prover, Verifier};
+//! use proofmill::msm::Options;
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/cube"))?;
+//! let key = ZkeyFile::open("circuit.zkey")?.parse::<Bn254>()?;
+//! let witness = WtnsFile::open("witness.wtns")?.parse::<Bn254>()?;
+//! let prover = Prover::new(&Devices::auto(), &key, &Options::default())?;
+//!
+//! let proofs = std::thread::scope(|scope| {
+//!     let threads = [(); 3].map(|()| scope.spawn(|| prover.prove(&witness)));
+//!     threads.map(|thread| thread.join().unwrap())
+//! });
+//!
+//! let verifier = Verifier::new(&key.verifying_key);
+//! for proof in proofs {
+//!     verifier.verify(&witness[1..=key.public], &proof?)?;
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub use proofmill_arith::{Curve, Element, PairingCurve, Points, Scalar, Vector};
 pub use proofmill_device::Devices;
@@ -16,8 +42,9 @@ pub mod device {
 /// while it is in use.
 pub mod formats {
     pub use proofmill_formats::{
-        Cause, CurveId, Error, FileKind, Outputs, ProofFile, PublicFile, R1cs, R1csFile,
-        SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
+        Cause, Coefficient, Coefficients, CurveId, Error, FileKind, LinearCombination, Matrix,
+        Outputs, ProofFile, PublicFile, R1cs, R1csFile, SnarkjsCurve, VerifyingKeyFile, Witness,
+        WtnsFile, Zkey, ZkeyFile, public_to_json,
     };
 }
 
@@ -48,3 +75,8 @@ pub mod sparse {
 pub mod timeline {
     pub use proofmill_device::timeline::{Span, finish, span, start};
 }
+
+/// Has `cargo test` run the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
