@@ -29,7 +29,7 @@ fn plan_for(
         kept: terms,
         input,
     };
-    let choice = best_layout(&job, options, options.single_use, budget, 1)?;
+    let choice = best_layout(&job, options, options.is_single_use(), budget, 1)?;
     let bytes = choice.working_bytes + choice.schedule.layout.resident_bytes(&job).unwrap();
     Ok((choice, bytes))
 }
