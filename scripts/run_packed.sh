@@ -37,6 +37,13 @@ prove_example() {
             "$from/verification_key.json" "$to.public.json" "$to.proof.json"
 }
 
+# The summary is checked as well as the exit status, so that a mere warning fails too.
+sanitize() {
+    local report=$scratch/$1-${2##*/}
+    compute-sanitizer --tool "$1" --error-exitcode 1 "$2" --skip ::cpu | tee "$report" &&
+        grep -Eq 'SUMMARY: 0 (errors|hazards)' "$report"
+}
+
 # Containers often have NVIDIA's OpenCL library without the file that registers it.
 register_nvidia_opencl() {
     [[ -z ${OCL_ICD_VENDORS:-} ]] && command -v nvidia-smi >/dev/null &&
@@ -52,8 +59,7 @@ if [[ ${1:-} == sanitize ]]; then
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         for test in "$here"/suite/*; do
-            start "$tool-${test##*/}" compute-sanitizer --tool "$tool" --error-exitcode 1 \
-                "$test" --skip ::cpu
+            start "$tool-${test##*/}" sanitize "$tool" "$test"
         done
     done
 else
