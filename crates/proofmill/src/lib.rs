@@ -29,6 +29,11 @@
 pub use proofmill_arith::{Curve, Element, PairingCurve, Points, Scalar, Vector};
 pub use proofmill_device::Devices;
 
+/// Curves that arkworks lacks, as arkworks configs.
+pub mod curves {
+    pub use proofmill_curves::{bls24_315, secp128r1, secp521r1};
+}
+
 /// What this machine has, and how a device can fail.
 pub mod device {
     pub use proofmill_device::{Error, Listing, MemoryUse, survey};
