@@ -4,6 +4,7 @@
 //! [`Gpu`], which compiles [`Program`]s and hands out [`Buffer`]s and [`Stream`]s.
 
 mod cache;
+mod copiers;
 mod cuda;
 mod devices;
 mod driver;

@@ -1,44 +1,37 @@
 //! Uploads through a small ring of pinned memory.
 //!
 //! A driver copies from ordinary memory on one thread, at about a tenth of the bus's speed, and
-//! pinning the caller's memory costs more than the copy. So several threads copy pieces into
-//! pinned slots, and each enqueues its piece as soon as it is there.
+//! pinning the caller's memory costs more than the copy. So many threads copy into pinned slots,
+//! and each slot is sent as soon as it is full. The caller alone talks to the driver, whose lock
+//! would otherwise put the copiers to sleep.
 #![allow(unsafe_code)]
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::copiers::SharedCopy;
 use crate::driver::{Driver, Handle, Pinned, Resource};
 use crate::{Event, Result};
 
-const SLOT_BYTES: usize = 1 << 20;
-/// Slots are pinned as they are first needed, up to this many and one for each copying thread.
-const MOST_SLOTS: usize = 16;
-const MOST_COPIERS: usize = 11;
+const SLOT_BYTES: usize = 4 << 20;
+/// Slots that one upload fills at a time.
+const SLOTS_AHEAD: usize = 3;
+/// A slot is pinned whenever fewer than this many are in flight, and none has arrived.
+const SLOTS_IN_FLIGHT: usize = 2;
 
 pub(crate) struct Ring {
     driver: Arc<dyn Driver>,
-    /// The slots that no thread is filling, oldest first, each with the end of its last transfer.
+    /// The slots that no upload is filling, oldest first, each with the end of its last transfer.
     slots: Mutex<VecDeque<(Pinned, Option<Event>)>>,
 }
 
-/// The threads that copy. They are not the caller's rayon pool, which may be busy with its share
-/// of the same job.
-fn copiers() -> Option<&'static rayon::ThreadPool> {
-    static COPIERS: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
-    let start = || {
-        let others = std::thread::available_parallelism().ok()?.get() - 1;
-        let builder =
-            rayon::ThreadPoolBuilder::new().thread_name(|index| format!("proofmill-copy-{index}"));
-        builder
-            .num_threads(others.clamp(1, MOST_COPIERS))
-            .build()
-            .ok()
-    };
-    COPIERS.get_or_init(start).as_ref()
+/// An upload's slots that are not yet sent. They go back to the ring once no thread can write to them.
+struct Filling<'a> {
+    ring: &'a Ring,
+    copy: SharedCopy<'a>,
+    slots: VecDeque<Pinned>,
 }
 
 impl Ring {
@@ -57,45 +50,36 @@ impl Ring {
         target: Handle,
         offset: usize,
     ) -> Result<()> {
-        let next = AtomicUsize::new(0);
-        let work = || loop {
-            let start = next.fetch_add(SLOT_BYTES, Ordering::Relaxed);
-            if start >= source.len() {
-                return Ok(());
+        let parts = source.len().div_ceil(SLOT_BYTES);
+        let mut filling = Filling {
+            ring: self,
+            copy: SharedCopy::start(source, SLOT_BYTES),
+            slots: VecDeque::new(),
+        };
+        for part in 0..parts {
+            while filling.slots.len() < SLOTS_AHEAD.min(parts - part) {
+                let slot = self.free_slot()?;
+                filling.slots.push_back(slot);
+                // SAFETY: this upload alone has the slot, until the part is copied or cancelled.
+                unsafe { filling.copy.allow_next_part(slot.address.pointer()) };
             }
-            let piece = &source[start..source.len().min(start + SLOT_BYTES)];
-            self.send(stream, piece, target, offset + start)?;
-        };
-        let pieces = source.len().div_ceil(SLOT_BYTES);
-        match (pieces > 1).then(copiers).flatten() {
-            Some(pool) => run_together(pool, pool.current_num_threads().min(pieces - 1), &work),
-            None => work(),
+            filling.copy.finish_part(part);
+            let (slot, start) = (filling.slots[0], part * SLOT_BYTES);
+            let at = offset + start..offset + source.len().min(start + SLOT_BYTES);
+            // SAFETY: the slot is handed out again only after the event recorded behind the transfer.
+            let sent = unsafe { self.driver.write(stream, slot, target, at) };
+            let done = (sent.and_then(|()| Event::record(&self.driver, stream, false)))
+                .inspect_err(|_| _ = self.driver.synchronize(stream))?;
+            filling.slots.pop_front();
+            self.slots.lock().push_back((slot, Some(done)));
         }
-    }
-
-    fn send(&self, stream: Handle, piece: &[u8], target: Handle, offset: usize) -> Result<()> {
-        let slot = self.free_slot()?;
-        // SAFETY: this thread alone has the slot, which is no smaller than the piece. It is handed
-        // out again only after the event recorded behind the transfer.
-        let sent = unsafe {
-            slot.address
-                .pointer::<u8>()
-                .copy_from_nonoverlapping(piece.as_ptr(), piece.len());
-            self.driver
-                .write(stream, slot, target, offset..offset + piece.len())
-        };
-        let done = sent.and_then(|()| Event::record(&self.driver, stream, false));
-        if done.is_err() {
-            let _ = self.driver.synchronize(stream);
-        }
-        self.slots.lock().push_back((slot, done.clone().ok()));
-        done.map(drop)
+        Ok(())
     }
 
     fn free_slot(&self) -> Result<Pinned> {
         let mut slots = self.slots.lock();
         let usable = match slots.front() {
-            Some((_, Some(done))) => slots.len() >= MOST_SLOTS || done.is_done()?,
+            Some((_, Some(done))) => slots.len() >= SLOTS_IN_FLIGHT || done.is_done()?,
             other => other.is_some(),
         };
         let oldest = if usable { slots.pop_front() } else { None };
@@ -109,6 +93,13 @@ impl Ring {
     }
 }
 
+impl Drop for Filling<'_> {
+    fn drop(&mut self) {
+        self.copy.cancel();
+        (self.ring.slots.lock()).extend(self.slots.drain(..).map(|slot| (slot, None)));
+    }
+}
+
 impl Drop for Ring {
     fn drop(&mut self) {
         for (slot, done) in self.slots.get_mut().drain(..) {
@@ -116,29 +107,4 @@ impl Drop for Ring {
             self.driver.release(Resource::Pinned(slot));
         }
     }
-}
-
-type Work<'a> = dyn Fn() -> Result<()> + Sync + 'a;
-
-/// Runs `work` here and on `helpers` threads of `pool`, and waits for them all. A rayon scope
-/// would do, but a rayon thread waiting in one runs other jobs, which a holder of a `Pass` must not.
-fn run_together(pool: &rayon::ThreadPool, helpers: usize, work: &Work<'_>) -> Result<()> {
-    struct Pending(mpsc::Receiver<Result<()>>);
-
-    impl Drop for Pending {
-        fn drop(&mut self) {
-            self.0.iter().for_each(drop);
-        }
-    }
-
-    let (sender, receiver) = mpsc::channel();
-    let pending = Pending(receiver);
-    // SAFETY: dropping `pending`, even in a panic, blocks until every job has dropped its sender,
-    // which it does after its last use of `work`.
-    let shared = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
-    for sender in std::iter::repeat_n(sender, helpers) {
-        pool.spawn(move || _ = sender.send(shared()));
-    }
-    work()?;
-    pending.0.iter().collect()
 }
