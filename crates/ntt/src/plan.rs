@@ -25,8 +25,8 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            log_tile: 10,
-            resident: 3,
+            log_tile: 9,
+            resident: 8,
             log_columns: 1,
             log_run: 3,
             log_whole_table: 20,
