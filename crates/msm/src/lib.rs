@@ -3,7 +3,7 @@
 //! On a GPU it is a pipeline, and a plan picks the options of each stage:
 //!
 //! 1. Recode the scalars into signed digits over a table of window multiples, and sort the
-//!    point indices by bucket (`kernels/sort.cl`).
+//!    point indices by bucket (`kernels/recode.cl`, `kernels/sort.cl`).
 //! 2. Halve the list with rounds of batched affine addition (`kernels/pairs.cl`).
 //! 3. Add what is left into the buckets, an equal segment to each thread (`kernels/accumulate.cl`,
 //!    `kernels/merge.cl`).

@@ -30,13 +30,15 @@ pub struct Budget {
 
 impl Budget {
     /// Two lanes, so that one job's uploads and results overlap another's kernels, if that leaves
-    /// room for full tables of `point_bytes` of bases.
+    /// room for full tables of `point_bytes` of bases. Small jobs cannot fill a card, and get four.
     pub fn lanes_for(bytes: usize, point_bytes: usize, options: &Options) -> usize {
         const ROOMY: usize = 40;
-        if !options.is_single_use() && bytes / ROOMY >= point_bytes.max(1 << 20) {
-            2
-        } else {
-            1
+        const SMALL_BYTES: usize = 128 << 20;
+        match bytes / ROOMY / point_bytes.max(1 << 20) {
+            _ if options.is_single_use() => 1,
+            0 => 1,
+            4.. if point_bytes <= SMALL_BYTES => 4,
+            _ => 2,
         }
     }
 }

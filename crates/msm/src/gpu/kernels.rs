@@ -5,33 +5,33 @@ use proofmill_device::{GpuInfo, Program};
 
 use crate::Options;
 use crate::plan::{
-    COUNTERS, knob, point_group, resident_pair_groups, resident_xyzz_groups, sort_group,
+    COUNTED_STAGES, HELD, point_group, resident_pair_groups, resident_xyzz_groups, sort_counters,
+    sort_group,
 };
 
 const ENTRY: &str = include_str!("../../kernels/entry.cl");
 const TERMS: &str = include_str!("../../kernels/terms.cl");
-/// Loads that a thread of the sort issues before it uses the first.
-const IN_FLIGHT: usize = 8;
 
 pub(super) fn sort(info: &GpuInfo, scalar: &FieldSpec) -> Program {
-    let scalar = scalar.clone();
+    let (scalar, counters) = (scalar.clone(), sort_counters(info));
     Program::new(
         format!("msm sort {}", scalar.name()),
         sort_group(info),
         move || {
             let definitions =
-                format!("#define COUNTERS {COUNTERS}\n#define IN_FLIGHT {IN_FLIGHT}\n");
+                format!("#define COUNTERS {counters}\n#define HELD {HELD}\n#define COUNTED_STAGES {COUNTED_STAGES}\n");
             [
                 &definitions,
                 &scalar.source("fr"),
                 ENTRY,
+                include_str!("../../kernels/recode.cl"),
                 include_str!("../../kernels/sort.cl"),
                 include_str!("../../kernels/scan.cl"),
             ]
             .concat()
         },
     )
-    .resident(knob("SORT_RES", 2))
+    .resident(2)
 }
 
 /// A stage on points, with its products in line if the points are at most `inline_up_to` bytes.
@@ -69,7 +69,7 @@ pub(super) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
         info,
         group,
         "pairs",
-        knob("PAIR_INLINE", 128),
+        192,
         [TERMS, include_str!("../../kernels/pairs.cl")],
     )
     .resident(resident_pair_groups(group))
@@ -94,14 +94,7 @@ pub fn program_like_accumulation<T>(
 where
     T: AsRef<str> + From<&'static str> + Send + Sync + 'static,
 {
-    on_points(
-        info,
-        group,
-        stage,
-        knob("ACC_INLINE", 96),
-        [TERMS.into(), text],
-    )
-    .resident(resident_xyzz_groups(group))
+    on_points(info, group, stage, 96, [TERMS.into(), text]).resident(resident_xyzz_groups(group))
 }
 
 /// The merge and the reduction.
@@ -110,8 +103,7 @@ pub(super) fn tail(info: &GpuInfo, group: &GroupSpec) -> Program {
         include_str!("../../kernels/merge.cl"),
         include_str!("../../kernels/reduce.cl"),
     ];
-    on_points(info, group, "tail", knob("TAIL_INLINE", 0), texts)
-        .resident(resident_xyzz_groups(group))
+    on_points(info, group, "tail", 96, texts).resident(resident_xyzz_groups(group))
 }
 
 pub(super) fn table(info: &GpuInfo, group: &GroupSpec) -> Program {

@@ -81,10 +81,14 @@ impl<'a> Prepared<'a> {
             .then(|| arrange(Family::divide(&columns), false, budget.bytes));
         let chosen = match resident {
             // Bases that leave next to no working memory are better streamed.
-            Some(Ok(resident)) if resident.bytes > budget.bytes / 2 => stream(budget.bytes)
-                .ok()
-                .filter(|streamed| streamed.seconds < resident.seconds)
-                .unwrap_or(resident),
+            Some(Ok(resident))
+                if resident.bytes > budget.bytes / 2 && options.plan.levels.is_none() =>
+            {
+                stream(budget.bytes)
+                    .ok()
+                    .filter(|streamed| streamed.seconds < resident.seconds)
+                    .unwrap_or(resident)
+            }
             Some(Ok(resident)) => resident,
             _ => stream(budget.bytes)
                 .or_else(|_| stream(budget.at_most))

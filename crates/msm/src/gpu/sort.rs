@@ -3,7 +3,7 @@
 use proofmill_device::{Buffer, Module, Result, Stream, args};
 
 use super::kernels;
-use crate::plan::{Job, Schedule, Sizes, knob};
+use crate::plan::{COUNTED_STAGES, HELD, Job, Schedule, Sizes};
 
 /// A chunk of scalars on the device, and the bases that they go with.
 pub(super) struct Chunk<'a> {
@@ -53,6 +53,7 @@ impl Sorter {
             span_sums: span_sums?,
         };
         // Each sort leaves the counts cleared for the next.
+        stream.zero(&sorter.bin_counts, 0..sorter.bin_counts.size())?;
         stream.zero(&sorter.counts, 0..sorter.counts.size())?;
         Ok(sorter)
     }
@@ -82,9 +83,8 @@ impl Sorter {
             schedule.layout.stride,
             schedule.window,
             schedule.vector_buckets(),
-            sizes.bin_bits,
-            sizes.bins,
         ]);
+        let binning = words(&[sizes.bins, sizes.bin_bits]);
         // The kernels do not read a list that the flags say is absent.
         let (scalars, indices, slots) = (
             chunk.scalars,
@@ -92,45 +92,55 @@ impl Sorter {
             chunk.slots.unwrap_or(chunk.scalars),
         );
         let kernel = |name| self.module.kernel(name);
-        stream.launch_groups(
-            &kernel("count_bins")?,
-            sizes.recoders,
-            args![scalars, indices, slots, &recoding[..], &self.bin_counts],
-        )?;
-        self.scan(stream, &self.bin_counts, 1, &self.bin_starts)?;
-        stream.launch_groups(
-            &kernel("place_in_bins")?,
-            sizes.recoders,
+        let (count_bins, terms) = (kernel("count_bins")?, chunk.terms * chunk.vectors);
+        // Each work-group ends by adding its counts to the device's, so there are few of them.
+        stream.launch(
+            &count_bins,
+            terms.min(4 * job.info.units * count_bins.group()),
             args![
                 scalars,
                 indices,
                 slots,
                 &recoding[..],
+                &binning[..],
+                &self.bin_counts
+            ],
+        )?;
+        self.scan(stream, &self.bin_counts, 1, &self.bin_starts)?;
+        stream.launch(
+            &kernel("place_in_bins")?,
+            terms,
+            args![
+                scalars,
+                indices,
+                slots,
+                &recoding[..],
+                &binning[..],
+                &self.bin_counts,
                 &self.bin_starts,
                 &self.binned
             ],
         )?;
 
-        // A tile has enough entries to pay for its counters, and few enough to stay in the cache.
-        let count_buckets = kernel("count_buckets")?;
-        let tile_bits = (knob("TILE", 32) * count_buckets.group()).ilog2() as usize;
-        let tiling = words(&[sizes.bins, sizes.bin_bits, sizes.recoders, tile_bits]);
-        let tiles = sizes.bins + (sizes.entries >> tile_bits);
+        let staged = HELD * count_bins.group();
         stream.launch_groups(
-            &count_buckets,
-            tiles,
-            args![&self.binned, &self.bin_starts, &tiling[..], &self.counts],
+            &kernel("count_buckets")?,
+            sizes.bins + sizes.entries / (COUNTED_STAGES * staged),
+            args![&self.binned, &self.bin_starts, &binning[..], &self.counts],
         )?;
         self.scan(stream, &self.counts, schedule.multiple(), &self.offsets)?;
-        let places = args![
-            &self.binned,
-            &self.bin_starts,
-            &tiling[..],
-            &self.counts,
-            &self.offsets,
-            &self.entries
-        ];
-        stream.launch_groups(&kernel("place_in_buckets")?, tiles, places)
+        stream.launch_groups(
+            &kernel("place_in_buckets")?,
+            sizes.bins + sizes.entries / staged,
+            args![
+                &self.binned,
+                &self.bin_starts,
+                &binning[..],
+                &self.counts,
+                &self.offsets,
+                &self.entries
+            ],
+        )
     }
 
     /// The offsets of runs of these lengths, each padded to a multiple of `multiple`.

@@ -1,20 +1,26 @@
 //! The time that a schedule should take.
 //!
 //! Arithmetic is counted in base-field products and memory traffic in bytes, and each is divided by
-//! the card's rate. The efficiencies were fitted on an H100; `docs/performance.md` has the check.
+//! the card's rate. The efficiencies were fitted on an H200; `docs/performance.md` has the check.
 
 use proofmill_arith::GroupSpec;
 
-use super::{Job, Launches, Schedule, point_group};
+use super::{Job, Launches, Schedule, point_group, resident_xyzz_groups};
 
 /// The gap between two dependent kernels.
 const LAUNCH_SECONDS: f64 = 3e-6;
-const SORT_LAUNCHES: f64 = 14.0;
-/// Bytes a second from ordinary host memory through the pinned ring.
-const UPLOAD_RATE: f64 = 2e10;
+const SORT_LAUNCHES: f64 = 10.0;
+/// The sort is bound by shared memory, whose speed goes with the multipliers'. This is its time for
+/// an entry and for a scalar, in multiplications.
+const SORT_MULTIPLIES: (f64, f64) = (140.0, 500.0);
+/// One thread recodes all the digits of a scalar, one after another.
+const DIGIT_SECONDS: f64 = 6e-7;
+/// Bytes a second from ordinary host memory through the pinned ring, and the time to get going.
+const UPLOAD_RATE: f64 = 3e10;
+const UPLOAD_SECONDS: f64 = 1.5e-4;
 /// A host core's time for each 32-bit multiplication of a product.
-const HOST_MULTIPLY_SECONDS: f64 = 1.7e-10;
-const INVERSION_PRODUCTS: f64 = 40.0;
+const HOST_MULTIPLY_SECONDS: f64 = 3e-10;
+const INVERSION_PRODUCTS: f64 = 55.0;
 
 /// The price of one group's operations, as seconds of the whole card.
 struct Prices {
@@ -31,16 +37,20 @@ impl Prices {
         let multiplies = group.base().multiplies_per_product();
         let product = multiplies / (0.9 * job.info.multiplies_per_second);
         let [mixed, full, affine] = if group.degree() == 1 {
-            [9.1, 13.1, 5.8]
+            [
+                if group.affine_bytes() <= 64 { 8.8 } else { 9.6 },
+                16.0,
+                6.6,
+            ]
         } else {
-            [30.0, 43.0, 15.0]
+            [28.5, 52.0, 18.5]
         };
         Self {
             product,
             mixed_addition: mixed * product,
             full_addition: full * product,
             affine_addition: affine * product,
-            host_step: 1.7 * full * multiplies * HOST_MULTIPLY_SECONDS,
+            host_step: 1.4 * full * multiplies * HOST_MULTIPLY_SECONDS,
         }
     }
 }
@@ -108,15 +118,18 @@ impl<'a> Model<'a> {
             .iter()
             .filter(|_| schedule.layout.streamed)
             .map(GroupSpec::affine_bytes);
-        let upload =
-            (schedule.chunk * (scalar_bytes + point_bytes.sum::<usize>())) as f64 / UPLOAD_RATE;
+        let upload: f64 = (point_bytes.chain([scalar_bytes]).filter(|bytes| *bytes > 0))
+            .map(|bytes| UPLOAD_SECONDS + (schedule.chunk * bytes) as f64 / UPLOAD_RATE)
+            .sum();
+        // The thread that uploads also launches.
+        let feeding = upload + (SORT_LAUNCHES + 8.0 * job.groups.len() as f64) * LAUNCH_SECONDS;
 
         let reduce: f64 = job
             .groups
             .iter()
             .map(|group| self.reduce(group, chunks))
             .sum();
-        let pass = upload + (chunks - 1.0) * upload.max(work) + work + reduce;
+        let pass = upload + (chunks - 1.0) * overlapped(feeding, work) + work + reduce;
         pass * job.input.vectors.div_ceil(schedule.vectors) as f64
     }
 
@@ -131,12 +144,13 @@ impl<'a> Model<'a> {
     }
 
     fn sort(&self) -> f64 {
-        let scalars =
-            (self.schedule.chunk * self.schedule.vectors * self.job.scalar.bytes()) as f64;
+        let (job, schedule) = (self.job, self.schedule);
+        let scalars = (schedule.chunk * schedule.vectors) as f64;
+        let multiplies = SORT_MULTIPLIES.0 * self.entries + SORT_MULTIPLIES.1 * scalars;
         SORT_LAUNCHES * LAUNCH_SECONDS
-            + self.traffic(
-                2.0 * scalars + 55.0 * self.entries + 60.0 * self.schedule.buckets() as f64,
-            )
+            + DIGIT_SECONDS * schedule.digits(job.scalar.bits()) as f64
+            + multiplies / job.info.multiplies_per_second
+            + self.traffic(60.0 * (schedule.buckets() * schedule.multiple().isqrt()) as f64)
     }
 
     /// The rounds of pairs, the segments and the merge, for one chunk.
@@ -157,13 +171,13 @@ impl<'a> Model<'a> {
                 self.padded / f64::from(1 << round),
                 launches.pair_threads(group, round) as f64,
             );
-            let reads = if round == 1 {
-                2.0 * (scattered(point / 2.0) + scattered(point))
+            let (reads, stalls) = if round == 1 {
+                (2.0 * (scattered(point / 2.0) + scattered(point)), 1.07)
             } else {
-                3.0 * point
+                (3.0 * point, 1.0)
             };
             seconds += overlapped(
-                self.parallel(pairs, threads, prices.affine_addition),
+                self.parallel(pairs, threads, stalls * prices.affine_addition),
                 self.traffic(pairs * (reads + 2.0 * point)),
             ) + self.parallel(threads, threads, INVERSION_PRODUCTS * prices.product)
                 + LAUNCH_SECONDS;
@@ -172,8 +186,11 @@ impl<'a> Model<'a> {
             self.padded / f64::from(1 << rounds),
             launches.accumulate_threads(group, rounds) as f64,
         );
+        // A multiprocessor idles as its last work-groups finish, and a warp at each bucket's end.
+        let waves = (threads / (self.lanes * resident_xyzz_groups(group) as f64)).max(1.0);
+        let stalls = 1.0 + 0.07 / waves + 0.7 * self.occupied / terms;
         seconds += overlapped(
-            self.parallel(terms, threads, prices.mixed_addition),
+            self.parallel(terms, threads, stalls * prices.mixed_addition),
             self.traffic(terms * scattered(point) + self.occupied * 2.0 * point),
         );
 

@@ -17,23 +17,12 @@ pub use profile::Profile;
 pub(crate) use profile::{SAMPLES, magnitude};
 pub(crate) use search::{Refusal, best_layout, best_schedule};
 pub(crate) use sizes::{
-    COUNTERS, Launches, Sizes, point_group, resident_pair_groups, resident_xyzz_groups, sort_group,
+    COUNTED_STAGES, HELD, Launches, Sizes, point_group, resident_pair_groups, resident_xyzz_groups,
+    sort_counters, sort_group,
 };
 
 pub(crate) const WIDEST_WINDOW: usize = 24;
 pub(crate) const MOST_ROUNDS: usize = 6;
-
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    static KNOBS: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS
-        .iter()
-        .find(|(k, _)| k == name)
-        .map_or(default, |(_, v)| *v)
-}
 
 /// Where the bases are and in what form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ use crate::options::Plan;
 
 /// Chunks shorter than this would spend their time on launches.
 const SHORTEST_CHUNK: usize = 1 << 10;
+const FEW_THREADS: usize = 1 << 10;
 /// Points of a table are indexed in 31 bits, and the last index means "nothing".
 const MOST_TABLE_POINTS: usize = (1 << 31) - 1;
 
@@ -144,8 +145,37 @@ pub(crate) fn best_schedule(
     plan: &Plan,
     budget: usize,
 ) -> Result<Choice, Refusal> {
+    let best = search_schedules(job, layout, plan, budget);
+    if plan.threads.is_some() || !matches!(best, Err(Refusal::Needs(_))) {
+        return best;
+    }
+    // In the shortest chunks, it is the threads' carries that take the memory.
+    let threads = Some(FEW_THREADS);
+    let mut best = Best(best);
+    best.offer(search_schedules(
+        job,
+        layout,
+        &Plan {
+            threads,
+            ..plan.clone()
+        },
+        budget,
+    ));
+    best.0
+}
+
+fn search_schedules(
+    job: &Job<'_>,
+    layout: Layout,
+    plan: &Plan,
+    budget: usize,
+) -> Result<Choice, Refusal> {
     let mut best = Best(Err(Refusal::Impossible));
-    for window in windows(plan, layout.stride.min(WIDEST_WINDOW)) {
+    // Starting near the best window lets most others be dropped at a glance.
+    let mut windows: Vec<_> = windows(plan, layout.stride.min(WIDEST_WINDOW)).collect();
+    let likely = (job.input.terms * layout.levels).ilog2() as usize * 3 / 4;
+    windows.sort_by_key(|window| window.abs_diff(likely));
+    for window in windows {
         // Shorter chunks hide more of an upload and need less memory, until they only cost more.
         let mut previous = f64::INFINITY;
         for (vectors, chunk) in portions(&job.input, plan) {
@@ -165,8 +195,7 @@ pub(crate) fn best_schedule(
             {
                 choose_rounds(job, &mut schedule, most, plan.affine.is_some());
                 let offer = evaluate(job, &schedule, budget);
-                let is_slower =
-                    matches!((&offer, &here.0), (Ok(new), Ok(old)) if new.seconds >= old.seconds);
+                let is_slower = matches!((&offer, &here.0), (Ok(new), Ok(old)) if new.seconds > 1.05 * old.seconds);
                 with_every_round = offer.is_ok();
                 here.offer(offer);
                 if is_slower || !with_every_round {
@@ -178,7 +207,9 @@ pub(crate) fn best_schedule(
                 .as_ref()
                 .map_or(f64::INFINITY, |choice| choice.seconds);
             best.offer(here.0);
-            if with_every_round && seconds >= previous {
+            // Hiding an upload behind the work at most halves the time.
+            let is_hopeless = matches!(&best.0, Ok(best) if seconds > 2.0 * best.seconds);
+            if with_every_round && (seconds >= previous || is_hopeless) {
                 break;
             }
             previous = seconds;

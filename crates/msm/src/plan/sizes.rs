@@ -4,19 +4,25 @@
 use proofmill_arith::GroupSpec;
 use proofmill_device::{GpuInfo, footprint};
 
-use super::{Job, Schedule, knob};
+use super::{Job, Schedule};
 
-/// Counters that a work-group of the sort keeps in shared memory: 16 KiB.
-pub(crate) const COUNTERS: usize = 4096;
+/// Entries that a thread of the sort holds at a time.
+pub(crate) const HELD: usize = 8;
+/// A tile that the sort counts is this many times as long as one that it places.
+pub(crate) const COUNTED_STAGES: usize = 4;
+const MOST_WAVES: usize = 6;
+const MOST_BUCKETS: usize = 1 << 26;
 /// Entries carry a sign in their top bit, and kernels step a little past the last.
 const MOST_ENTRIES: usize = (1 << 31) - (1 << 25);
 
 pub(crate) fn sort_group(info: &GpuInfo) -> usize {
-    info.group_size(if info.has_ptx {
-        knob("SORT_GROUP", 512)
-    } else {
-        256
-    })
+    info.group_size(if info.has_ptx { 512 } else { 256 })
+}
+
+/// Keys that a work-group of the sort can count in shared memory. A processor has cheap atomics, and
+/// its small figure lets modest sizes test the path for bins with more buckets than this.
+pub(crate) fn sort_counters(info: &GpuInfo) -> usize {
+    if info.is_cpu { 128 } else { 2048 }
 }
 
 pub(crate) fn point_group(info: &GpuInfo) -> usize {
@@ -25,26 +31,21 @@ pub(crate) fn point_group(info: &GpuInfo) -> usize {
 
 /// Work-groups of XYZZ additions that fit a multiprocessor without spilling registers.
 pub(crate) fn resident_xyzz_groups(group: &GroupSpec) -> usize {
-    knob(
-        "XYZZ_RES",
-        match group.affine_bytes() {
-            ..=64 => 4,
-            65..=96 => 3,
-            _ => 2,
-        },
-    )
+    match group.affine_bytes() {
+        ..=64 => 4,
+        65..=96 => 3,
+        _ => 2,
+    }
 }
 
 /// The same for batched affine additions.
 pub(crate) fn resident_pair_groups(group: &GroupSpec) -> usize {
-    knob(
-        "PAIR_RES",
-        match group.affine_bytes() {
-            ..=96 => 4,
-            97..=128 => 3,
-            _ => 2,
-        },
-    )
+    match group.affine_bytes() {
+        ..=64 => 5,
+        65..=96 => 4,
+        97..=128 => 3,
+        _ => 2,
+    }
 }
 
 /// Thread counts for one chunk.
@@ -66,11 +67,13 @@ impl Launches<'_> {
     }
 
     /// Whole work-groups, the same number on every multiprocessor, with `least` items a thread
-    /// where there are enough items to give each multiprocessor one.
-    fn threads(&self, items: f64, least: usize, resident: usize) -> usize {
+    /// where there are enough items to give each multiprocessor one. With `plenty` items a thread
+    /// there are several waves, so that work-groups drift apart and none is left to finish alone.
+    fn threads(&self, items: f64, least: usize, plenty: usize, resident: usize) -> usize {
         let (units, group) = (self.job.info.units, point_group(self.job.info));
         let groups = (items as usize).div_ceil(group).max(1);
-        group * groups.min(units * (groups / (units * least)).clamp(1, resident))
+        let waves = (groups / (units * resident * plenty)).clamp(1, MOST_WAVES);
+        group * groups.min(units * waves * (groups / (units * least)).clamp(1, resident))
     }
 
     fn terms_after(&self, rounds: usize) -> f64 {
@@ -78,13 +81,15 @@ impl Launches<'_> {
         (spread + crowded) / f64::from(1 << rounds)
     }
 
-    /// Each thread ends in a carry that costs an addition, so segments are kept long.
+    /// Each thread ends in a carry that costs an addition, so segments are kept long: they are
+    /// counted in fours.
     pub fn accumulate_threads(&self, group: &GroupSpec, rounds: usize) -> usize {
         let planned = || {
             self.threads(
-                self.terms_after(rounds),
-                knob("SEGMENT", 16),
-                resident_xyzz_groups(group) * knob("WAVES", 1),
+                self.terms_after(rounds) / 4.0,
+                4,
+                12,
+                resident_xyzz_groups(group),
             )
         };
         self.schedule.threads.map_or_else(planned, |threads| {
@@ -94,13 +99,7 @@ impl Launches<'_> {
 
     /// Each thread pays for an inversion, so batches are kept long.
     pub fn pair_threads(&self, group: &GroupSpec, round: usize) -> usize {
-        let planned = || {
-            self.threads(
-                self.terms_after(round),
-                knob("BATCH", 16),
-                resident_pair_groups(group) * knob("PAIR_WAVES", 1),
-            )
-        };
+        let planned = || self.threads(self.terms_after(round), 16, 96, resident_pair_groups(group));
         self.schedule.threads.unwrap_or_else(planned)
     }
 }
@@ -111,8 +110,6 @@ pub(crate) struct Sizes {
     pub entries: usize,
     pub padded_entries: usize,
     pub buckets: usize,
-    /// Work-groups of the sort's first pass.
-    pub recoders: usize,
     pub bins: usize,
     pub bin_bits: usize,
     /// The two buffers that rounds of pairs write in turn.
@@ -136,12 +133,11 @@ impl Sizes {
             schedule.buckets(),
         );
         let padded_entries = entries + entries.min(buckets) * (schedule.multiple() - 1);
-        // Few bins keep the first pass's writes together in the cache.
-        let bin_bits = (buckets
-            .div_ceil(knob("BINS", 512))
-            .next_power_of_two()
-            .min(COUNTERS))
-        .ilog2() as usize;
+        // Both passes write the longest runs when they have as many keys.
+        let bits = buckets.next_power_of_two().ilog2() as usize;
+        let bin_bits = bits
+            .div_ceil(2)
+            .max(bits.saturating_sub(sort_counters(job.info).ilog2() as usize));
         let columns = || job.groups.iter().zip(schedule.rounds.iter().copied());
         let pair_bytes = [1, 2].map(|round| {
             let widest = columns()
@@ -156,9 +152,6 @@ impl Sizes {
             entries,
             padded_entries,
             buckets,
-            recoders: (schedule.chunk * schedule.vectors)
-                .div_ceil(sort_group(job.info))
-                .min(knob("RECODERS", 2) * job.info.units),
             bins: buckets.div_ceil(1 << bin_bits),
             bin_bits,
             pair_bytes,
@@ -174,10 +167,9 @@ impl Sizes {
     /// Bytes of the sort's buffers: bin counts, bin starts, binned entries, bucket counts, bucket
     /// offsets, entries, and the scan's sums.
     pub fn sort_bytes(&self, info: &GpuInfo) -> [usize; 7] {
-        let bin_counts = self.bins * self.recoders;
         [
-            bin_counts,
-            bin_counts + 1,
+            self.bins,
+            self.bins + 1,
             2 * self.entries,
             self.buckets,
             self.buckets + 1,
@@ -222,7 +214,7 @@ impl Sizes {
             );
         }
         (self.padded_entries <= MOST_ENTRIES
-            && self.bins <= COUNTERS
+            && self.buckets <= MOST_BUCKETS
             && largest <= job.info.max_buffer)
             .then_some(total)
     }
