@@ -7,19 +7,19 @@
 //! ```
 //!
 //! The lines of γ and δ and the Miller loop of the last factor depend only on the key. That leaves
-//! one Miller loop over three pairs and one final exponentiation for each proof.
+//! three Miller loops and one final exponentiation for each proof. The loops and the subgroup
+//! checks run side by side, since on a GPU they would otherwise be half of a small proof's time.
 
 use ark_ec::pairing::MillerLoopOutput;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, VariableBaseMSM};
 use ark_ff::{One, Zero};
-use proofmill_arith::{Curve, PairingCurve};
+use proofmill_arith::{Curve, Element, PairingCurve};
 use proofmill_formats::{Proof, Rejection, VerifyingKey};
 
 use crate::Error;
 
-/// A verifying key, prepared for many proofs. It works on the calling thread alone, so a check
-/// never queues behind a prover's work.
+/// A verifying key, prepared for many proofs.
 #[derive(Clone, Debug)]
 pub struct Verifier<E: PairingCurve> {
     minus_alpha_beta: MillerLoopOutput<E>,
@@ -48,14 +48,36 @@ impl<E: PairingCurve> Verifier<E> {
                 found: public.len(),
             }));
         }
-        proof.validate()?;
+        self.check(self.statement(self.public_point(public)), proof)
+    }
 
-        let x = Affine::from(combine(&self.ic[1..], public) + self.ic[0]);
-        let loops = E::multi_miller_loop(
-            [proof.a, -x, -proof.c],
-            [proof.b.into(), self.gamma.clone(), self.delta.clone()],
+    /// X, for as many public signals as the key has.
+    pub(crate) fn public_point(&self, public: &[E::ScalarField]) -> E::G1 {
+        combine(&self.ic[1..], public) + self.ic[0]
+    }
+
+    /// The factors that need no proof.
+    pub(crate) fn statement(&self, x: E::G1) -> E::TargetField {
+        E::miller_loop(-x, self.gamma.clone()).0 * self.minus_alpha_beta.0
+    }
+
+    pub(crate) fn check(&self, statement: E::TargetField, proof: &Proof<E>) -> Result<(), Error> {
+        // The loops take any reduced coordinates, so they need not wait for the rest of the checks.
+        if !(proof.a.is_reduced() && proof.b.is_reduced() && proof.c.is_reduced()) {
+            proof.validate()?;
+        }
+        let (product, valid) = rayon::join(
+            || {
+                let (of_b, of_c) = rayon::join(
+                    || E::miller_loop(proof.a, proof.b),
+                    || E::miller_loop(-proof.c, self.delta.clone()),
+                );
+                E::final_exponentiation(MillerLoopOutput(of_b.0 * of_c.0 * statement))
+            },
+            || proof.validate(),
         );
-        match E::final_exponentiation(MillerLoopOutput(loops.0 * self.minus_alpha_beta.0)) {
+        valid?;
+        match product {
             Some(product) if product.0.is_one() => Ok(()),
             _ => Err(Error::InvalidProof),
         }

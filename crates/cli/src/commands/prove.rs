@@ -32,6 +32,7 @@ pub struct Prove {
 
 impl Prove {
     pub fn run(&self) -> Result<()> {
+        start_cuda_lightly();
         let (key, witness) = (ZkeyFile::open(&self.key)?, WtnsFile::open(&self.witness)?);
         let inputs: &[&Path] = &[&self.key, &self.witness];
         let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
@@ -64,7 +65,20 @@ impl Prove {
         drop(writing);
         // Not on standard output, which may be where the proof went.
         log::info!("OK! Proved on {} and verified.", prover.devices());
+        // The end of the process frees a GPU sooner than freeing each thing on it.
+        std::mem::forget(prover);
         Ok(())
+    }
+}
+
+/// CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven takes
+/// about 0.1 s, far more than overlapping kernels can save in one proof.
+#[allow(unsafe_code)]
+fn start_cuda_lightly() {
+    const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
+    if std::env::var_os(QUEUES).is_none() {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var(QUEUES, "1") };
     }
 }
 

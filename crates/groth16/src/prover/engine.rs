@@ -6,6 +6,7 @@
 
 use std::fmt;
 use std::ops::Add;
+use std::sync::LazyLock;
 
 use ark_ff::PrimeField;
 use proofmill_arith::GroupSpec;
@@ -13,6 +14,7 @@ use proofmill_device::{Device, Devices, timeline};
 use proofmill_formats::{Proof, SnarkjsCurve, Zkey};
 use proofmill_msm::Options;
 use proofmill_msm::internal::{self as msm, divide, on_each, shares};
+use rayon::prelude::*;
 
 use super::blinding::Blinding;
 use super::share::{Matrices, Share};
@@ -54,6 +56,7 @@ impl<E: SnarkjsCurve> Engine<E> {
         let (devices, matrices, verifier) = std::thread::scope(|scope| {
             let starting = scope.spawn(start);
             let (matrices, verifier) = (Matrices::of(key), Verifier::new(&key.verifying_key));
+            map_pages(key, || !starting.is_finished());
             (starting.join(), matrices, verifier)
         });
         let devices = devices.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -92,15 +95,35 @@ impl<E: SnarkjsCurve> Engine<E> {
     /// A freshly blinded proof, or `None` if it fails its check.
     pub fn attempt(&self, witness: &[E::ScalarField]) -> Result<Option<Proof<E>>, Error> {
         let blinding = Blinding::fresh(&self.key)?;
-        let sums = on_each(&self.shares, |share| {
-            share.sums(witness, || _ = blinding.masks())
-        });
+        let x = self.verifier.public_point(&witness[1..=self.key.public]);
+        let statement = LazyLock::new(|| self.verifier.statement(x));
+        let meanwhile = || _ = (blinding.masks(), *statement);
+        let sums = on_each(&self.shares, |share| share.sums(witness, meanwhile));
         let sums = sums.into_iter().collect::<Result<Vec<_>, _>>()?;
         let _span = timeline::span("blind and verify");
         let proof = (sums.into_iter().reduce(Add::add)).map(|sums| blinding.apply(sums));
-        let public = &witness[1..=self.key.public];
-        Ok(proof.filter(|proof| self.verifier.verify(public, proof).is_ok()))
+        Ok(proof.filter(|proof| self.verifier.check(*statement, proof).is_ok()))
     }
+}
+
+/// Touches the pages of the key's points for as long as there is `time`, which spares the upload
+/// their faults.
+fn map_pages<E: SnarkjsCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
+    const PAGE_BYTES: usize = 4096;
+    let sections = [
+        key.h.bytes(),
+        key.a.bytes(),
+        key.b1.bytes(),
+        key.b2.bytes(),
+        key.c.bytes(),
+    ];
+    let blocks: Vec<_> = sections
+        .iter()
+        .flat_map(|bytes| bytes.chunks(1024 * PAGE_BYTES))
+        .collect();
+    blocks.into_par_iter().filter(|_| time()).for_each(|block| {
+        std::hint::black_box(block.iter().step_by(PAGE_BYTES).max().copied());
+    });
 }
 
 fn divide_among<E: SnarkjsCurve>(

@@ -145,7 +145,12 @@ impl<E: SnarkjsCurve> Prover<E> {
                     );
                 }
                 // A budget with no room for the test says nothing against the device.
-                Ok(Some(_)) | Err(Error::Device(DeviceError::OutOfMemory { .. })) => {}
+                Err(Error::Device(DeviceError::OutOfMemory { .. })) => {
+                    log::warn!(
+                        "{device} has no memory left for a self-test, so it is not ruled out"
+                    );
+                }
+                Ok(Some(_)) => {}
                 Err(error) => return Err(error),
             }
         }

@@ -15,7 +15,7 @@ use super::blinding::Sums;
 use crate::{Error, lagrange};
 
 /// The MSMs can stream any key through this much, however slowly.
-const LEAST_MSM_BYTES: usize = 8 << 20;
+const LEAST_MSM_BYTES: usize = 12 << 20;
 
 /// A and B in host memory.
 pub(super) struct Matrices<F>([Arc<Csr<F>>; 2]);
@@ -122,7 +122,8 @@ impl<E: SnarkjsCurve> Share<E> {
                 matrices.quotient_bytes()
             };
             let for_each_proof = borrowed + footprint(key.wires * size_of::<E::ScalarField>());
-            let least = kept + for_each_proof + LEAST_MSM_BYTES;
+            // Bases that fit one chunk need less, which leaves the known-answer test its chance.
+            let least = kept + for_each_proof + LEAST_MSM_BYTES.min(32 * point_bytes + (1 << 20));
             if least > unreserved() {
                 return Err(gpu.shortage(least, unreserved()).into());
             }
