@@ -1,4 +1,4 @@
-//! The container that zkey, wtns and r1cs files share.
+//! The container that zkey, wtns, r1cs and ptau files share.
 //!
 //! ```text
 //! magic (4 bytes), version (u32), number of sections (u32)

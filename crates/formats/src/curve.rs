@@ -55,6 +55,14 @@ impl CurveId {
             .ok_or(Cause::UnknownCurve)
     }
 
+    /// A ptau file has only the prime of the coordinates.
+    pub(crate) fn from_base_prime(prime: &[u8]) -> Result<Self, Cause> {
+        [Self::Bn254, Self::Bls12_381]
+            .into_iter()
+            .find(|curve| curve.base_prime() == prime)
+            .ok_or(Cause::UnknownCurve)
+    }
+
     /// Takes the spellings that snarkjs takes: case and punctuation do not count.
     pub(crate) fn from_name(name: &str) -> Result<Self, Cause> {
         let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();

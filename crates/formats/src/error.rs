@@ -94,6 +94,17 @@ pub enum Cause {
         /// The base-2 logarithm of the domain's size.
         log_size: u32,
     },
+    /// The ceremony is too small.
+    #[error(
+        "has the powers of tau up to degree {max_degree}, but {degree} is needed; use a file of a \
+         higher power"
+    )]
+    TooFewPowers {
+        /// The degree that was asked for.
+        degree: usize,
+        /// The highest that the file has.
+        max_degree: usize,
+    },
     /// It ends early.
     #[error("is cut short: {part} lacks {missing} bytes; copy or make the file again")]
     Truncated {

@@ -94,7 +94,7 @@ pub(crate) fn validate_setup_point<C: Curve>(name: &str, point: &Affine<C>) -> R
     Ok(())
 }
 
-fn on_curve<C: Curve>(point: &Affine<C>) -> Result<(), PointFault> {
+pub(crate) fn on_curve<C: Curve>(point: &Affine<C>) -> Result<(), PointFault> {
     if !point.is_reduced() {
         return Err(PointFault::Coordinate);
     }
@@ -104,7 +104,8 @@ fn on_curve<C: Curve>(point: &Affine<C>) -> Result<(), PointFault> {
         .ok_or(PointFault::OffCurve)
 }
 
-fn in_group<C: Curve>(point: &Affine<C>) -> Result<(), PointFault> {
+/// Checks that a point is reduced, on its curve and in its subgroup.
+pub fn in_group<C: Curve>(point: &Affine<C>) -> Result<(), PointFault> {
     on_curve(point)?;
     let inside = point.is_zero() || point.is_in_correct_subgroup_assuming_on_curve();
     inside.then_some(()).ok_or(PointFault::OffSubgroup)

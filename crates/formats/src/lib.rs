@@ -28,6 +28,7 @@ mod json;
 mod kind;
 mod limbs;
 mod output;
+mod ptau;
 mod r1cs;
 mod source;
 mod wtns;
@@ -35,10 +36,13 @@ mod zkey;
 
 pub use curve::{CurveId, SnarkjsCurve, root_of_unity};
 pub use error::{Cause, Error, Rejection};
+#[doc(hidden)]
+pub use groth16::in_group;
 pub use groth16::{PointFault, Proof, VerifyingKey};
 pub use json::{ProofFile, PublicFile, VerifyingKeyFile, public_to_json};
 pub use kind::FileKind;
 pub use output::Outputs;
+pub use ptau::{Ptau, PtauFile};
 pub use r1cs::{LinearCombination, R1cs, R1csFile};
 pub use wtns::{Witness, WtnsFile};
 pub use zkey::{Coefficient, Coefficients, Matrix, Zkey, ZkeyFile};

@@ -4,6 +4,7 @@ mod container;
 mod json;
 #[cfg(unix)]
 mod output;
+mod ptau;
 mod r1cs;
 mod sample;
 mod wtns;

@@ -1,0 +1,132 @@
+//! snarkjs's powers of tau, as far as polynomial commitments need them.
+//!
+//! A file of power k has τ⁰ … τ^(2N − 2) in G1 and τ⁰ … τ^(N − 1) in G2, for N = 2^k. Points are in
+//! the layout of a zkey. Only the pages that hold the powers asked for are ever read.
+
+use std::path::Path;
+
+use ark_ec::short_weierstrass::Affine;
+use bytes::Bytes;
+use proofmill_arith::{Curve, Element, PairingCurve};
+use rayon::prelude::*;
+
+use crate::container::{Container, Format, Section};
+use crate::groth16::{on_curve, validate_setup_point};
+use crate::source::{Source, named};
+use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
+
+const HEADER: Section = Section::new(1, "header");
+const TAU_G1: Section = Section::new(2, "powers of tau in G1");
+const TAU_G2: Section = Section::new(3, "powers of tau in G2");
+
+const FORMAT: Format = Format {
+    kind: FileKind::Ptau,
+    magic: *b"ptau",
+    version: 1,
+    newest_version: 1,
+    sections: &[HEADER, TAU_G1, TAU_G2],
+};
+
+/// The start of a ceremony's powers of τ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ptau<E: PairingCurve> {
+    /// G, τG, τ²G and so on; at least G.
+    pub powers_g1: Vec<E::G1Affine>,
+    /// H and τH.
+    pub powers_g2: [E::G2Affine; 2],
+}
+
+/// A powers-of-tau file whose outline has been checked, prepared for phase 2 or not.
+pub struct PtauFile {
+    name: String,
+    curve: CurveId,
+    max_degree: usize,
+    tau_g1: Bytes,
+    tau_g2: Bytes,
+}
+
+impl PtauFile {
+    /// Opens the file or pipe at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(Source::open(path.as_ref())?)
+    }
+
+    /// Takes the bytes of a whole file, which messages will call `name`.
+    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
+        Self::new(Source::new(name, bytes))
+    }
+
+    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
+        named(&name, || {
+            let container = Container::index(&FORMAT, bytes)?;
+            let mut header = container.section(HEADER)?;
+            let prime = header.prime()?;
+            let curve = CurveId::from_base_prime(&prime)?;
+            let power = header.count()?;
+            if !(1..usize::BITS as usize - 1).contains(&power) {
+                return Err(Cause::malformed(HEADER, format!("has the power {power}")));
+            }
+            let (size, g1_bytes) = (1 << power, 2 * prime.len());
+            Ok(Self {
+                name: name.clone(),
+                curve,
+                max_degree: 2 * size - 2,
+                tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
+                tau_g2: container.section(TAU_G2)?.items(size, 2 * g1_bytes)?,
+            })
+        })
+    }
+
+    /// The curve of the ceremony.
+    pub fn curve(&self) -> CurveId {
+        self.curve
+    }
+
+    /// The highest power of τ that the file has in G1: 2^(k + 1) − 2 for a file of power k.
+    pub fn max_degree(&self) -> usize {
+        self.max_degree
+    }
+
+    /// Copies the powers up to τ^`degree` in G1, and up to τ in G2. It checks that all are on their
+    /// curves, and that G, H and τH are in their subgroups. That they are powers of one number is
+    /// for `snarkjs powersoftau verify` to check.
+    pub fn parse<E: SnarkjsCurve>(&self, degree: usize) -> Result<Ptau<E>, Error> {
+        named(&self.name, || {
+            self.curve.require(E::ID)?;
+            if degree > self.max_degree {
+                let max_degree = self.max_degree;
+                return Err(Cause::TooFewPowers { degree, max_degree });
+            }
+            let powers_g1 = points::<E::G1Curve>(TAU_G1, &self.tau_g1, degree + 1)?;
+            let powers_g2 = points::<E::G2Curve>(TAU_G2, &self.tau_g2, 2)?;
+            validate_setup_point(&point_name(TAU_G1, 0), &powers_g1[0])?;
+            for (index, point) in powers_g2.iter().enumerate() {
+                validate_setup_point(&point_name(TAU_G2, index), point)?;
+            }
+            Ok(Ptau {
+                powers_g1,
+                powers_g2: [powers_g2[0], powers_g2[1]],
+            })
+        })
+    }
+}
+
+fn point_name(section: Section, index: usize) -> String {
+    format!("point {index} of {section}")
+}
+
+/// The first `count` points. No power of τ is the identity, which is what a hole in a file reads as.
+fn points<C: Curve>(section: Section, bytes: &[u8], count: usize) -> Result<Vec<Affine<C>>, Cause> {
+    let chunks = bytes.par_chunks_exact(size_of::<Affine<C>>()).take(count);
+    let chunks = chunks.with_min_len(1 << 10).map(Affine::from_limb_bytes);
+    let fault = |point: Affine<C>| match on_curve(&point) {
+        Ok(()) => (point == Affine::identity()).then(|| "is the identity".to_owned()),
+        Err(fault) => Some(fault.to_string()),
+    };
+    let numbered = chunks.clone().enumerate();
+    match numbered.find_map_first(|(index, point)| Some((index, fault(point)?))) {
+        Some((index, fault)) => Err(Cause::malformed(point_name(section, index), fault)),
+        None => Ok(chunks.collect()),
+    }
+}
