@@ -44,6 +44,7 @@ mod inputs;
 mod msm;
 mod ntt;
 mod runner;
+mod scalar_mul;
 
 pub use error::{Error, Result};
 pub use inputs::{Distribution, RandomBases};
@@ -60,6 +61,8 @@ pub enum Benchmark {
     Groth16(groth16::Arguments),
     /// Time the field product and the point addition alone, which bound all the rest
     Arith(arith::Arguments),
+    /// Time 100 single scalar multiplications on one CPU thread, recoding included
+    ScalarMul(scalar_mul::Arguments),
 }
 
 impl Benchmark {
@@ -78,6 +81,7 @@ impl Benchmark {
             Self::Ntt(arguments) => arguments.run(runner),
             Self::Groth16(arguments) => arguments.run(runner),
             Self::Arith(arguments) => arguments.run(runner),
+            Self::ScalarMul(arguments) => arguments.run(runner),
         }
     }
 }

@@ -53,3 +53,24 @@ fn a_wrong_witness_is_never_timed() {
     let line = "bench groth16 --zkey circuit.zkey --witness witness.wtns --json --device cpu";
     folder.refuses(line, 1, &["wtns check"]);
 }
+
+#[test]
+fn scalar_mul_times_each_method_that_suits_each_curve() {
+    let folder = Folder::cube();
+    let with_glv = "bn254,bls12-381,bls12-377,bls24-315,secp256k1";
+    for (arguments, cases) in [
+        ("--curve bn254,secp128r1", 9 + 8),
+        (&format!("--curve {with_glv} --method glv"), 5),
+        (
+            "--curve secp384r1,secp521r1,mnt4-753 --method suboptimal-chain-1",
+            3,
+        ),
+    ] {
+        let line = format!("bench scalar-mul {arguments} --json --runs 1");
+        let printed = folder.run(&line).succeeds().stdout;
+        assert_eq!(printed.matches(r#""checked":true"#).count(), cases);
+        assert_eq!(printed.matches(r#""device":"cpu"#).count(), cases);
+    }
+    let line = "bench scalar-mul --curve secp128r1 --method glv";
+    folder.refuses(line, 2, &["secp128r1", "use wNAF"]);
+}
