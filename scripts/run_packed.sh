@@ -2,7 +2,7 @@
 # Runs the packed conformance suite. scripts/pack.sh installs this file as run.sh.
 #
 #   run.sh [DEVICE...]            the suite and the example on each device; cuda and opencl by default
-#   run.sh sanitize [TOOL...]     the small suite on cuda under each tool of compute-sanitizer;
+#   run.sh sanitize [TOOL...]     every kernel at a small size under each tool of compute-sanitizer;
 #                                 memcheck by default, and racecheck is the other of use here
 #
 # Everything runs at once, with a log each in PROOFMILL_TEST_LOGS (logs/ beside this file by
@@ -39,8 +39,9 @@ prove_example() {
 
 # The summary is checked as well as the exit status, so that a mere warning fails too.
 sanitize() {
-    local report=$scratch/$1-${2##*/}
-    compute-sanitizer --tool "$1" --error-exitcode 1 "$2" --skip ::cpu | tee "$report" &&
+    local tool=$1 report=$scratch/$1-${2##*/}
+    shift
+    compute-sanitizer --tool "$tool" --error-exitcode 1 "$@" | tee "$report" &&
         grep -Eq 'SUMMARY: 0 (errors|hazards)' "$report"
 }
 
@@ -58,9 +59,15 @@ if [[ ${1:-} == sanitize ]]; then
     (($#)) || set -- memcheck
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
-        for test in "$here"/suite/*; do
-            start "$tool-${test##*/}" sanitize "$tool" "$test"
+        # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
+        for test in testkit ntt sparse msm; do
+            filter=(--skip ::cpu)
+            [[ $test == msm ]] && filter=(each_kernel)
+            start "$tool-$test" sanitize "$tool" "$here/suite/$test-conformance" \
+                --test-threads 1 "${filter[@]}"
         done
+        start "$tool-setup" sanitize "$tool" "$here/proofmill" bench groth16 --device cuda \
+            --log-size 6 --runs 1
     done
 else
     (($#)) || set -- cuda opencl

@@ -103,7 +103,7 @@ INLINE fe fe_inverse(fe a) { return fe_inverse_by(a, fq_inverse(fe_norm(a))); }
 #endif
 
 INLINE fe fe_cross(fe a, fe b, fe c, fe d) {
-#if DEGREE == 1 && INLINE_PRODUCTS
+#if DEGREE == 1 && SHARE_REDUCTIONS
   return fq_dot(a, b, fq_neg(c), d);
 #else
   return fe_sub(fe_mul(a, b), fe_mul(c, d));

@@ -16,11 +16,13 @@ const LIBRARY: &str = concat!(
 pub enum Products {
     /// In line: the fastest while the kernel fits the instruction cache, and slow to compile.
     Inlined,
+    /// In line, and no two share a reduction.
+    InlinedApart,
     /// By calls.
     Called,
 }
 
-/// A run-time description of a curve y^2 = x^3 + ax + b. No formula needs b.
+/// A run-time description of a curve y^2 = x^3 + ax + b.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GroupSpec {
     base: FieldSpec,
@@ -28,6 +30,7 @@ pub struct GroupSpec {
     non_residue: Option<BigUint>,
     /// One value for each component of a coordinate.
     a: Vec<BigUint>,
+    thrice_b: Vec<BigUint>,
 }
 
 impl GroupSpec {
@@ -46,6 +49,7 @@ impl GroupSpec {
             base: FieldSpec::of::<Prime<C>>(),
             non_residue: u.map(|u| components(u.square()).swap_remove(0)),
             a: components(C::COEFF_A),
+            thrice_b: components(C::COEFF_B.double() + C::COEFF_B),
         }
     }
 
@@ -79,14 +83,26 @@ impl GroupSpec {
         )
     }
 
+    /// The macros `THRICE_B` and `SMALL_THRICE_B`, which only complete formulas need.
+    pub fn thrice_b_source(&self) -> String {
+        let is_integer = self.thrice_b[1..].iter().all(|c| *c == BigUint::ZERO);
+        let small = u8::try_from(&self.thrice_b[0]).ok().filter(|_| is_integer);
+        let (value, small) = (self.coordinate(&self.thrice_b), small.unwrap_or(0));
+        format!("#define THRICE_B {value}\n#define SMALL_THRICE_B {small}\n")
+    }
+
+    /// The initializer of a value with these components.
+    fn coordinate(&self, components: &[BigUint]) -> String {
+        let element = |value: &BigUint| self.base.initializer(&self.base.to_montgomery(value));
+        match components {
+            [c0, c1] => format!("{{{}, {}}}", element(c0), element(c1)),
+            prime => element(&prime[0]),
+        }
+    }
+
     /// Kernel source for the base field `fq`, the coordinate field `fe`, and the points `affine`
     /// and `xyzz`; `kernels/coordinate.cl` and `kernels/point.cl` list their functions.
     pub fn source(&self, products: Products) -> String {
-        let element = |value: &BigUint| self.base.initializer(&self.base.to_montgomery(value));
-        let a = match self.a.as_slice() {
-            [c0, c1] => format!("{{{}, {}}}", element(c0), element(c1)),
-            prime => element(&prime[0]),
-        };
         let non_residue = self.non_residue.clone().unwrap_or_default();
         let small = |value: &BigUint| u8::try_from(value).ok().map(i32::from);
         let small_non_residue =
@@ -95,9 +111,16 @@ impl GroupSpec {
             ("DEGREE", self.degree().to_string()),
             (
                 "INLINE_PRODUCTS",
+                u8::from(products != Products::Called).to_string(),
+            ),
+            (
+                "SHARE_REDUCTIONS",
                 u8::from(products == Products::Inlined).to_string(),
             ),
-            ("NON_RESIDUE", element(&non_residue)),
+            (
+                "NON_RESIDUE",
+                self.coordinate(std::slice::from_ref(&non_residue)),
+            ),
             (
                 "SMALL_NON_RESIDUE",
                 format!("({})", small_non_residue.unwrap_or(0)),
@@ -106,7 +129,7 @@ impl GroupSpec {
                 "A_IS_ZERO",
                 u8::from(self.a.iter().all(|c| *c == BigUint::ZERO)).to_string(),
             ),
-            ("COEFFICIENT_A", a),
+            ("COEFFICIENT_A", self.coordinate(&self.a)),
         ];
         let definitions = definitions
             .map(|(key, value)| format!("#define {key} {value}\n"))

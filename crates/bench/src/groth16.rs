@@ -7,10 +7,10 @@ use ark_bn254::Bn254;
 use clap::value_parser;
 use proofmill_formats::{CurveId, Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile};
 use proofmill_groth16::{Prover, SyntheticCircuit};
-use proofmill_msm::{Options, Plan};
 
 use crate::curves::{CurveName, name};
 use crate::runner::Clock;
+use crate::variants::Variants;
 use crate::{Case, Error, Result, Runner};
 
 /// A batch of the synthetic circuit goes round this many witnesses.
@@ -36,20 +36,8 @@ pub struct Arguments {
     /// Time batches of this many proofs
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..=1_000_000))]
     batch: Option<u32>,
-    /// The MSM method
-    #[arg(long, default_value = "auto", value_parser = ["auto"])]
-    method: String,
-    /// Manual MSM settings such as window=16,affine=2; repeat the flag to compare several
-    #[arg(
-        long,
-        value_name = "SETTINGS",
-        default_value = "",
-        hide_default_value = true
-    )]
-    plan: Vec<Plan>,
-    /// Precompute no multiples of the key's points
-    #[arg(long)]
-    no_table: bool,
+    #[command(flatten)]
+    variants: Variants,
 }
 
 /// Puts one run on the clock.
@@ -165,16 +153,8 @@ impl Arguments {
         key: &Zkey<E>,
         run: Run<'_, E>,
     ) -> Result<()> {
-        for plan in &self.plan {
-            let mut options = Options::default().plan(plan.clone());
-            if self.no_table {
-                options = options.no_table();
-            }
-            let settings = [
-                ("circuit", circuit.into()),
-                ("table", if self.no_table { "no-table" } else { "" }.into()),
-                ("plan", plan.to_string()),
-            ];
+        for (options, mut settings) in self.variants.each() {
+            settings.insert("circuit", circuit.into());
             let case = Case {
                 benchmark: "groth16",
                 curve: name(match E::ID {
@@ -182,10 +162,7 @@ impl Arguments {
                     CurveId::Bls12_381 => CurveName::Bls12_381,
                 }),
                 log_size: Some(key.domain_size.ilog2()),
-                settings: settings
-                    .into_iter()
-                    .filter(|(_, value)| !value.is_empty())
-                    .collect(),
+                settings,
                 operations: self.batch.map(|count| count as usize),
             };
             let prover = Prover::new(&runner.devices, key, &options)?;

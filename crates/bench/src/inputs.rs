@@ -26,6 +26,12 @@ pub enum Distribution {
     Bits,
     /// Zero but for the square root of their number
     Sparse,
+    /// Zero but for one in 100
+    #[value(name = "sparse-100")]
+    Sparse100,
+    /// Zero but for one in 1,000
+    #[value(name = "sparse-1000")]
+    Sparse1000,
 }
 
 impl Distribution {
@@ -39,17 +45,21 @@ impl Distribution {
             Self::Equal => few[0],
             Self::Bits if rng.gen_bool(0.9) => F::from(rng.gen_bool(0.5)),
             Self::Uniform | Self::Bits => F::rand(rng),
-            Self::Sparse => F::ZERO,
+            Self::Sparse | Self::Sparse100 | Self::Sparse1000 => F::ZERO,
         };
         let mut scalars: Vec<_> = rayon::iter::repeat_n(F::ZERO, len).collect();
         (scalars.par_chunks_mut(BLOCK).enumerate()).for_each(|(index, block)| {
             let mut rng = generator(index as u64);
             block.fill_with(|| draw(&mut rng));
         });
-        if self == Self::Sparse {
-            for position in rand::seq::index::sample(&mut rng, len, len.isqrt()) {
-                scalars[position] = F::rand(&mut rng);
-            }
+        let scattered = match self {
+            Self::Sparse => len.isqrt(),
+            Self::Sparse100 => len.div_ceil(100),
+            Self::Sparse1000 => len.div_ceil(1000),
+            _ => 0,
+        };
+        for position in rand::seq::index::sample(&mut rng, len, scattered) {
+            scalars[position] = F::rand(&mut rng);
         }
         scalars
     }

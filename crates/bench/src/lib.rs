@@ -45,6 +45,7 @@ mod msm;
 mod ntt;
 mod runner;
 mod scalar_mul;
+mod variants;
 
 pub use error::{Error, Result};
 pub use inputs::{Distribution, RandomBases};

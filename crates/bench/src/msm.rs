@@ -4,9 +4,10 @@ use ark_ec::short_weierstrass::Projective;
 use ark_ff::Zero;
 use clap::value_parser;
 use proofmill_arith::{Curve, Vector};
-use proofmill_msm::{Bases, Options, Plan};
+use proofmill_msm::Bases;
 
 use crate::curves::{CurveName, GroupName, name};
+use crate::variants::{Settings, Variants};
 use crate::{Case, Distribution, RandomBases, Result, Runner};
 
 #[derive(clap::Args)]
@@ -28,17 +29,8 @@ pub struct Arguments {
         ignore_case = true
     )]
     scalars: Vec<Distribution>,
-    /// The MSM method
-    #[arg(long, default_value = "auto", value_parser = ["auto"])]
-    method: String,
-    /// Manual settings such as window=16,affine=2; repeat the flag to compare several
-    #[arg(
-        long,
-        value_name = "SETTINGS",
-        default_value = "",
-        hide_default_value = true
-    )]
-    plan: Vec<Plan>,
+    #[command(flatten)]
+    variants: Variants,
     /// Start with the scalars on the device
     #[arg(long, group = "start")]
     on_device: bool,
@@ -48,9 +40,6 @@ pub struct Arguments {
     /// Give the non-zero scalars as (index, value) pairs
     #[arg(long, group = "start")]
     as_pairs: bool,
-    /// Precompute no multiples of the bases
-    #[arg(long)]
-    no_table: bool,
 }
 
 impl Arguments {
@@ -78,11 +67,7 @@ impl Arguments {
                     .filter(|(_, scalar)| !scalar.is_zero())
                     .collect::<Vec<_>>()
             });
-            for plan in &self.plan {
-                let mut options = Options::default().plan(plan.clone());
-                if self.no_table {
-                    options = options.no_table();
-                }
+            for (options, settings) in self.variants.each() {
                 let bases = (!self.from_host)
                     .then(|| Bases::prepare(&devices, points, &options))
                     .transpose()?;
@@ -96,14 +81,14 @@ impl Arguments {
                         (Some(bases), ..) => bases.msm(&scalars),
                     }
                 };
-                let case = self.case(log_size, distribution, plan);
+                let case = self.case(log_size, distribution, settings);
                 runner.measure(case, &mut |clock| Ok(clock.time(sum)? == expected))?;
             }
         }
         Ok(())
     }
 
-    fn case(&self, log_size: u32, distribution: Distribution, plan: &Plan) -> Case {
+    fn case(&self, log_size: u32, distribution: Distribution, mut settings: Settings) -> Case {
         let start = match self {
             Self {
                 on_device: true, ..
@@ -114,21 +99,16 @@ impl Arguments {
             Self { as_pairs: true, .. } => "as-pairs",
             _ => "resident",
         };
-        let settings = [
+        settings.extend([
             ("group", name(self.group)),
             ("scalars", name(distribution)),
             ("start", start.into()),
-            ("table", if self.no_table { "no-table" } else { "" }.into()),
-            ("plan", plan.to_string()),
-        ];
+        ]);
         Case {
             benchmark: "msm",
             curve: name(self.curve),
             log_size: Some(log_size),
-            settings: settings
-                .into_iter()
-                .filter(|(_, value)| !value.is_empty())
-                .collect(),
+            settings,
             operations: None,
         }
     }

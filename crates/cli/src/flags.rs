@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use proofmill::msm::{Options, Plan};
+use proofmill::msm::{Method, Options, Plan};
 use proofmill::{Devices, device};
 
 use crate::error::Result;
@@ -42,9 +42,9 @@ impl DeviceFlags {
 /// The flags that steer a proof's MSMs.
 #[derive(clap::Args)]
 pub struct PlanFlags {
-    /// The MSM method
-    #[arg(long, default_value = "auto", value_parser = ["auto"])]
-    method: String,
+    /// auto, cuzk, wlc, wlc-homogeneous, input-balanced, dbc, binary, window, pippenger-1 or pippenger-4
+    #[arg(long, default_value = "auto")]
+    method: Method,
     /// Manual MSM settings such as window=16,affine=2
     #[arg(long, value_name = "SETTINGS")]
     plan: Option<Plan>,
@@ -52,7 +52,9 @@ pub struct PlanFlags {
 
 impl PlanFlags {
     pub fn options(&self) -> Options {
-        Options::default().plan(self.plan.clone().unwrap_or_default())
+        Options::default()
+            .method(self.method)
+            .plan(self.plan.clone().unwrap_or_default())
     }
 }
 

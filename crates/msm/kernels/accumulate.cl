@@ -2,16 +2,6 @@
 // buckets' lengths. The thread in whose segment a bucket starts writes that bucket. A thread that
 // starts inside a bucket leaves its part of it as a carry, for merge.cl.
 
-// The bucket that holds `position`: the last one, from `bucket` on, that starts at or before it.
-INLINE u32 find_bucket(const GLOBAL u32 *offsets, u32 rounds, u32 position, u32 bucket, u32 beyond) {
-  while (beyond - bucket > 1) {
-    u32 middle = (bucket + beyond) / 2;
-    if (offsets[middle] >> rounds <= position) bucket = middle;
-    else beyond = middle;
-  }
-  return bucket;
-}
-
 // `rounds` of pairs have each halved the offsets. With `resume`, the buckets hold earlier chunks.
 KERNEL accumulate(const GLOBAL fe *coordinates, const GLOBAL u32 *entries, u32 y_offset, const GLOBAL u32 *RESTRICT offsets,
                   u32 bucket_count, u32 rounds, u32 resume, GLOBAL xyzz *buckets, GLOBAL xyzz *carries,
@@ -39,8 +29,7 @@ KERNEL accumulate(const GLOBAL fe *coordinates, const GLOBAL u32 *entries, u32 y
     entry = entry_at(list, min(position + 1, end - 1));
     if (position == bucket_end) {
       *target = sum;
-      bucket++;
-      if (offsets[bucket + 1] >> rounds == position) bucket = find_bucket(offsets, rounds, position, bucket, bucket_count);
+      bucket = next_bucket(offsets, rounds, position, bucket, bucket_count);
       bucket_end = offsets[bucket + 1] >> rounds;
       target = buckets + bucket;
       sum = xyzz_identity();

@@ -3,3 +3,19 @@
 
 #define NEGATIVE 0x80000000u
 #define NOTHING 0xffffffffu
+
+// The bucket that holds `position`: the last one, from `bucket` on, that starts at or before it.
+// `rounds` of pairs have each halved the offsets.
+INLINE u32 find_bucket(const GLOBAL u32 *offsets, u32 rounds, u32 position, u32 bucket, u32 beyond) {
+  while (beyond - bucket > 1) {
+    u32 middle = (bucket + beyond) / 2;
+    if (offsets[middle] >> rounds <= position) bucket = middle;
+    else beyond = middle;
+  }
+  return bucket;
+}
+
+// The same where `bucket` ends at `position`, so that it is the next unless that is empty.
+INLINE u32 next_bucket(const GLOBAL u32 *offsets, u32 rounds, u32 position, u32 bucket, u32 beyond) {
+  return offsets[bucket + 2] >> rounds > position ? bucket + 1 : find_bucket(offsets, rounds, position, bucket + 1, beyond);
+}

@@ -14,7 +14,7 @@ KERNEL join_blocks(GLOBAL xyzz *buckets, u32 level, u32 additions) {
 }
 
 // Collects T, S_0, S_1, ... of every set; the host does the doublings.
-KERNEL collect_sums(const GLOBAL xyzz *buckets, u32 window, u32 count, GLOBAL xyzz *sums) {
+KERNEL collect_sums(const GLOBAL xyzz *buckets, u32 set_bits, u32 count, GLOBAL xyzz *sums) {
   u32 i = thread_index();
-  if (i < count) sums[i] = buckets[(i / window << (window - 1)) + (1u << i % window >> 1)];
+  if (i < count) sums[i] = buckets[(i / (set_bits + 1) << set_bits) + (1u << i % (set_bits + 1) >> 1)];
 }

@@ -8,6 +8,17 @@
 
 #define STAGED (HELD * GROUP)
 
+INLINE void clear_counters(IN_SHARED u32 *counters, u32 keys) {
+  for (u32 key = thread_in_group(); key < keys; key += GROUP) counters[key] = 0;
+  group_barrier();
+}
+
+INLINE void add_counters(GLOBAL u32 *counts, IN_SHARED const u32 *counters, u32 keys) {
+  for (u32 key = thread_in_group(); key < keys; key += GROUP) {
+    if (counters[key] != 0) fetch_add(counts + key, counters[key]);
+  }
+}
+
 // Scattered writes are what a sort pays for, so a work-group first gathers the entries of each key
 // in shared memory, and neighbouring threads then write to neighbouring places.
 typedef struct {
@@ -22,9 +33,8 @@ typedef struct {
 INLINE void stage_by_key(IN_SHARED stage *s, const keyed_entry *held, u32 first, u32 shift, u32 keys,
                          GLOBAL u32 *RESTRICT counts, const GLOBAL u32 *RESTRICT offsets) {
   u32 t = thread_in_group(), rank[HELD];
-  for (u32 key = t; key < keys; key += GROUP) s->counters[key] = 0;
   if (t == 0) s->length = 0;
-  group_barrier();
+  clear_counters(s->counters, keys);
   UNROLL for (u32 k = 0; k < HELD; k++) {
     if (held[k].bucket != NOTHING) rank[k] = fetch_add(s->counters + ((held[k].bucket - first) >> shift), 1u);
   }
@@ -53,13 +63,11 @@ typedef struct {
   u32 bin_bits;  // log2 of the buckets in a bin
 } binning;
 
-KERNEL count_bins(const GLOBAL fr *scalars, const GLOBAL u32 *indices, const GLOBAL u32 *slots, recoding r, binning b,
-                  GLOBAL u32 *counts) {
+KERNEL count_bins(CHUNK_PARAMETERS, binning b, GLOBAL u32 *counts) {
   SHARED u32 counters[COUNTERS];
-  for (u32 bin = thread_in_group(); bin < b.bins; bin += GROUP) counters[bin] = 0;
-  group_barrier();
+  clear_counters(counters, b.bins);
   for (u32 first = group_index() * GROUP; first < r.terms * r.vectors; first += thread_count()) {
-    digits d = digits_of(scalars, indices, slots, r, first + thread_in_group());
+    digits d = digits_of(CHUNK, first + thread_in_group());
     while (has_digits(&d)) {
       u32 bucket = next_digit(&d, r).bucket;
       if (bucket != NOTHING) fetch_add(counters + (bucket >> b.bin_bits), 1u);
@@ -67,18 +75,24 @@ KERNEL count_bins(const GLOBAL fr *scalars, const GLOBAL u32 *indices, const GLO
     // Inside the loop, so that threads with short scalars do not run ahead out of step.
     group_barrier();
   }
-  for (u32 bin = thread_in_group(); bin < b.bins; bin += GROUP) {
-    if (counters[bin] != 0) fetch_add(counts + bin, counters[bin]);
+  add_counters(counts, counters, b.bins);
+}
+
+INLINE void place_held_in_bins(IN_SHARED stage *s, const keyed_entry *held, binning b, GLOBAL u32 *counts,
+                               const GLOBAL u32 *starts, GLOBAL keyed_entry *RESTRICT binned) {
+  stage_by_key(s, held, 0, b.bin_bits, b.bins, counts, starts);
+  for (u32 i = thread_in_group(); i < s->length; i += GROUP) {
+    keyed_entry e = s->entries[i];
+    binned[s->counters[e.bucket >> b.bin_bits] + i] = e;
   }
 }
 
 // A thread takes one scalar, HELD digits at a time.
-KERNEL place_in_bins(const GLOBAL fr *scalars, const GLOBAL u32 *indices, const GLOBAL u32 *slots, recoding r, binning b,
-                     GLOBAL u32 *counts, const GLOBAL u32 *starts, GLOBAL keyed_entry *RESTRICT binned) {
+KERNEL place_in_bins(CHUNK_PARAMETERS, binning b, GLOBAL u32 *counts, const GLOBAL u32 *starts, GLOBAL keyed_entry *RESTRICT binned) {
   SHARED stage s;
   SHARED u32 turns_wanted;
   if (thread_in_group() == 0) turns_wanted = 0;
-  digits d = digits_of(scalars, indices, slots, r, thread_index());
+  digits d = digits_of(CHUNK, thread_index());
   group_barrier();
   for (u32 turn = 1;; turn++) {
     if (has_digits(&d)) turns_wanted = turn;
@@ -86,11 +100,7 @@ KERNEL place_in_bins(const GLOBAL fr *scalars, const GLOBAL u32 *indices, const 
     if (turns_wanted != turn) break;
     keyed_entry held[HELD];
     UNROLL for (u32 k = 0; k < HELD; k++) held[k] = next_digit(&d, r);
-    stage_by_key(&s, held, 0, b.bin_bits, b.bins, counts, starts);
-    for (u32 i = thread_in_group(); i < s.length; i += GROUP) {
-      keyed_entry e = s.entries[i];
-      binned[s.counters[e.bucket >> b.bin_bits] + i] = e;
-    }
+    place_held_in_bins(&s, held, b, counts, starts, binned);
   }
 }
 
@@ -132,8 +142,7 @@ KERNEL count_buckets(const GLOBAL keyed_entry *binned, const GLOBAL u32 *starts,
   SHARED tile found;
   tile own = find_tile(starts, b, COUNTED_STAGES * STAGED, &found);
   u32 keys = keys_of(own, b);
-  for (u32 key = thread_in_group(); key < keys; key += GROUP) counters[key] = 0;
-  group_barrier();
+  clear_counters(counters, keys);
   for (u32 first = own.begin + thread_in_group(); first < own.end; first += STAGED) {
     keyed_entry held[HELD];
     load_held(held, binned, first, own.end);
@@ -144,9 +153,7 @@ KERNEL count_buckets(const GLOBAL keyed_entry *binned, const GLOBAL u32 *starts,
     }
   }
   group_barrier();
-  for (u32 key = thread_in_group(); key < keys; key += GROUP) {
-    if (counters[key] != 0) fetch_add(counts + own.first_bucket + key, counters[key]);
-  }
+  add_counters(counts + own.first_bucket, counters, keys);
 }
 
 KERNEL place_in_buckets(const GLOBAL keyed_entry *binned, const GLOBAL u32 *starts, binning b, GLOBAL u32 *counts,

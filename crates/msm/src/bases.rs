@@ -34,7 +34,12 @@ pub fn msm_with<C: Curve>(
     );
     let mut builder = SharedBases::builder();
     let handle = builder.add(bases);
-    let divided = builder.divide(&devices.for_one_job(seconds), &options.clone().uses(1))?;
+    let options = options.clone().uses(1);
+    let devices = match options.uses_on_any_device() {
+        Some(_) => devices.for_one_job(seconds),
+        None => devices.clone(),
+    };
+    let divided = builder.divide(&devices, &options)?;
     Ok(divided.batch(&[scalars])?[0].get(handle))
 }
 

@@ -9,6 +9,7 @@
 //!    `kernels/merge.cl`).
 //! 4. Weigh the buckets in a tree (`kernels/reduce.cl`); the host does the last doublings.
 //!
+//! Each stage has other forms, from the papers that [`Method`] names.
 //! Steps 1 to 3 may run a chunk of terms at a time, which bounds memory and hides uploads.
 //! Bases must lie in the prime-order subgroup. Running time depends on the scalars.
 
@@ -17,9 +18,11 @@ mod column;
 mod cpu;
 mod error;
 mod gpu;
+mod method;
 mod multiples;
 mod options;
 mod plan;
+mod settings;
 mod shard;
 mod shared;
 mod shares;
@@ -27,7 +30,9 @@ mod sums;
 
 pub use bases::{Bases, msm};
 pub use error::{Error, Result};
-pub use options::{Options, Plan};
+pub use method::Method;
+pub use options::Options;
+pub use settings::Plan;
 pub use shared::{SharedBases, SharedBasesBuilder};
 pub use sums::{Handle, Sums};
 

@@ -7,7 +7,7 @@ use proofmill_device::{Device, Queue, timeline};
 
 use crate::column::Column;
 use crate::gpu::{Prepared, Running, Scalars};
-use crate::plan::{Profile, SAMPLES};
+use crate::plan::{Profile, SAMPLES, Stages};
 use crate::sums::Sums;
 use crate::{Error, Options, Result, cpu};
 
@@ -81,6 +81,12 @@ impl<'a, F: Scalar> Shard<'a, F> {
         let bases = columns.first().map_or(0, |column| column.points.len());
         if bases > MOST_BASES {
             return Err(Error::TooManyBases(bases));
+        }
+        let stages = options.stages();
+        stages.check(options)?;
+        if device.gpu().is_none() && stages != Stages::default() {
+            let cause = "the CPU back end has only the method auto; use a cuda or opencl device";
+            return Err(Error::BadPlan(cause.into()));
         }
         let curves = columns.iter().map(|column| column.curve).collect();
         let backend = match device {
@@ -171,7 +177,7 @@ impl<'a, F: Scalar> Shard<'a, F> {
             return Ok(None);
         };
         let mut profile = Profile::DENSE;
-        if self.bases >= LEAST_TERMS_TO_SAMPLE {
+        if self.bases >= LEAST_TERMS_TO_SAMPLE && prepared.heeds_profile() {
             let mut samples = [F::ZERO; SAMPLES];
             prepared.sample(buffer, first, as_bytes_mut(&mut samples))?;
             profile = Profile::of_samples(samples.into_iter());

@@ -6,18 +6,40 @@ use std::marker::PhantomData;
 use ark_ec::short_weierstrass::{Bucket, Projective};
 use proofmill_arith::{Curve, Element, as_bytes};
 
-/// One device's share of a sum: sets of `window` XYZZ points T, S_0, S_1, ..., where set s stands
-/// for 2^(window s) (T + S_0 + 2 S_1 + 4 S_2 + ...).
-#[derive(Clone, Default)]
-pub(crate) struct Partial {
+/// How points stand for a sum. They come in sets of `points`, T, S_0, S_1, ..., and set s stands for
+/// 2^(window s) (T + 2^first_weight (S_0 + 2 S_1 + 4 S_2 + ...)).
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
     pub window: usize,
+    pub points: usize,
+    pub first_weight: usize,
+}
+
+impl Shape {
+    pub const POINT: Self = Self {
+        window: 0,
+        points: 1,
+        first_weight: 0,
+    };
+
+    /// The log of a point's weight, which never falls from one point to the next.
+    fn bit(&self, position: usize) -> usize {
+        let within = (position % self.points).checked_sub(1);
+        position / self.points * self.window + within.map_or(0, |j| j + self.first_weight)
+    }
+}
+
+/// One device's share of a sum, as XYZZ points.
+#[derive(Clone)]
+pub(crate) struct Partial {
+    pub shape: Shape,
     pub bytes: Vec<u8>,
 }
 
 impl Partial {
     pub fn of_point<C: Curve>(point: Bucket<C>) -> Self {
         Self {
-            window: 1,
+            shape: Shape::POINT,
             bytes: as_bytes(&[point.x, point.y, point.zz, point.zzz]).to_vec(),
         }
     }
@@ -36,11 +58,9 @@ impl Partial {
         };
         let mut sum = Bucket::ZERO;
         for (position, bytes) in self.bytes.chunks_exact(4 * size).enumerate().rev() {
-            // Going down from one set's T to the next set's top S passes two bits; S_0 to T passes none.
-            let place = position % self.window;
-            let doublings = usize::from(place > 0) + usize::from(place + 1 == self.window);
-            (0..doublings).for_each(|_| sum.double_in_place());
             sum += &point(bytes);
+            let doublings = self.shape.bit(position) - self.shape.bit(position.saturating_sub(1));
+            (0..doublings).for_each(|_| sum.double_in_place());
         }
         sum
     }

@@ -62,7 +62,7 @@ pub mod groth16 {
 /// Multi-scalar multiplication in G1 and G2.
 pub mod msm {
     pub use proofmill_msm::{
-        Bases, Error, Handle, Options, Plan, SharedBases, SharedBasesBuilder, Sums, msm,
+        Bases, Error, Handle, Method, Options, Plan, SharedBases, SharedBasesBuilder, Sums, msm,
     };
 }
 

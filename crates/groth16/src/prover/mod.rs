@@ -41,7 +41,7 @@ impl<E: SnarkjsCurve> Prover<E> {
     /// are wanted, say so with [`Options::uses`], and only what they repay is prepared.
     pub fn new(devices: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
         key.validate_shape()?;
-        let devices = match options.expected_uses() {
+        let devices = match options.uses_on_any_device() {
             Some(proofs) => devices.for_one_job(proofs as f64 * engine::cpu_seconds(key)),
             None => devices.clone(),
         };

@@ -1,10 +1,12 @@
 //! The GPU back end: the pipeline's stages, and the bases that they read.
 
-mod buckets;
+mod accumulate;
 mod family;
 mod kernels;
+mod reduce;
 mod run;
 mod sort;
+mod stage;
 mod table;
 
 use std::collections::HashMap;
@@ -15,6 +17,7 @@ use proofmill_device::{Gpu, Reservation};
 
 use crate::column::HostPoints;
 use crate::plan::{Input, Job, Layout, Profile, Refusal, Schedule, best_layout, best_schedule};
+use crate::settings::{Addition, Digits};
 use crate::shard::Budget;
 use crate::{Error, Options, Result};
 use family::Family;
@@ -77,9 +80,14 @@ impl<'a> Prepared<'a> {
             )
         };
         let stream = |bytes| arrange(vec![Family::of_all(&columns)], true, bytes);
-        let resident = (!options.is_single_use())
+        // Odd digits index a table of doublings, even if it has none.
+        let needs_table = options.stages().digits == Digits::Odd;
+        let resident = (needs_table || !options.is_single_use())
             .then(|| arrange(Family::divide(&columns), false, budget.bytes));
         let chosen = match resident {
+            Some(resident) if needs_table => {
+                resident.map_err(|refusal| refused(gpu, refusal, budget.bytes))?
+            }
             // Bases that leave next to no working memory are better streamed.
             Some(Ok(resident))
                 if resident.bytes > budget.bytes / 2 && options.plan.levels.is_none() =>
@@ -119,6 +127,11 @@ impl<'a> Prepared<'a> {
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// Whether the plan may depend on what the scalars are like.
+    pub fn heeds_profile(&self) -> bool {
+        self.options.stages().add != Addition::Uniform
     }
 
     /// Copies the columns if they are borrowed and still needed.

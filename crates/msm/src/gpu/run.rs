@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use proofmill_device::{Buffer, Event, Stream, args};
 
-use super::buckets::{Buckets, Stage};
-use super::sort::{Chunk, Sorter};
+use super::accumulate::{Buckets, Turn};
+use super::reduce::reduce;
+use super::sort::Sorter;
+use super::stage::{Chunk, Stage};
 use super::{Prepared, PreparedFamily, kernels, table};
 use crate::Result;
-use crate::plan::{Input, Profile, SAMPLES, Sizes};
-use crate::sums::{Partial, Sums};
+use crate::plan::{Input, Profile, SAMPLES, Sizes, Stages};
+use crate::sums::{Partial, Shape, Sums};
 
 /// The scalars of a run, as bytes.
 #[derive(Clone, Copy)]
@@ -23,8 +25,8 @@ pub(crate) enum Scalars<'a> {
 
 /// Work in flight.
 pub(crate) struct Running {
-    /// For each column: its position, its stream, its window and its points for the host.
-    results: Vec<(usize, Stream, usize, Buffer)>,
+    /// For each column: its position, its stream, and its points for the host with their shape.
+    results: Vec<(usize, Stream, Shape, Buffer)>,
     /// Vectors that the run took.
     pub vectors: usize,
     _streams: Vec<Stream>,
@@ -33,7 +35,7 @@ pub(crate) struct Running {
 impl Running {
     /// Waits, and adds each vector's results to its `sums`.
     pub fn finish(self, sums: &mut [Sums]) -> Result<()> {
-        for (column, stream, window, buffer) in &self.results {
+        for (column, stream, shape, buffer) in &self.results {
             let mut bytes = vec![0; buffer.size()];
             stream.download(buffer, 0, &mut bytes)?;
             for (sums, bytes) in sums
@@ -43,7 +45,7 @@ impl Running {
                 sums.add(
                     *column,
                     Partial {
-                        window: *window,
+                        shape: *shape,
                         bytes: bytes.to_vec(),
                     },
                 );
@@ -58,7 +60,7 @@ struct Worker<'a> {
     family: &'a PreparedFamily,
     stage: Stage<'a>,
     stream: Stream,
-    sorter: Sorter,
+    sorter: Option<Sorter>,
     buckets: Buckets,
 }
 
@@ -75,9 +77,12 @@ impl Prepared<'_> {
     /// Fetches [`SAMPLES`] of the scalars that start at element `first`.
     pub fn sample(&self, scalars: &Buffer, first: usize, samples: &mut [u8]) -> Result<()> {
         let (stream, buffer) = (self.gpu.stream()?, self.gpu.scratch(samples.len())?);
+        let stages = Some(self.options.stages())
+            .filter(Stages::sorts)
+            .unwrap_or_default();
         let kernel = self
             .gpu
-            .module(&kernels::sort(self.gpu.info(), &self.scalar))?
+            .module(&kernels::sort(self.gpu.info(), &self.scalar, stages))?
             .kernel("sample_scalars")?;
         stream.launch(
             &kernel,
@@ -90,6 +95,11 @@ impl Prepared<'_> {
     /// Enqueues the sums of the first vectors of `scalars`, as many as go together. There is at
     /// least one term.
     pub fn start(&self, scalars: Scalars<'_>, profile: Profile) -> Result<Running> {
+        let profile = if self.heeds_profile() {
+            profile
+        } else {
+            Profile::DENSE
+        };
         let input = match scalars {
             Scalars::Host(vectors, indices) => Input {
                 terms: vectors[0].len() / self.scalar.bytes(),
@@ -141,7 +151,7 @@ impl Prepared<'_> {
                 schedule,
             };
             let (sorter, buckets) = (
-                Sorter::new(&stream, &job, &stage.sizes)?,
+                Sorter::new(&stream, &stage)?,
                 Buckets::new(&stream, &stage)?,
             );
             if let Scalars::Device(_, _, Some(ready)) = scalars {
@@ -263,41 +273,39 @@ impl Worker<'_> {
             scalars,
             first_scalar,
             terms: terms.len(),
-            vectors: stage.schedule.vectors,
             first_base: if table.is_some() { terms.start } else { 0 },
             indices: inbox.indices.as_ref(),
             slots: table.and_then(|table| table.slots.as_ref()),
         };
-        self.sorter.sort(
-            &self.stream,
-            &stage.job,
-            &stage.schedule,
-            &stage.sizes,
-            &chunk,
-        )?;
+        if let Some(sorter) = &self.sorter {
+            sorter.sort(&self.stream, stage, &chunk)?;
+        }
         for (member, points) in table
             .map_or(&inbox.points, |table| &table.points)
             .iter()
             .enumerate()
         {
-            self.buckets.accumulate(
-                &self.stream,
+            let turn = Turn {
+                stream: &self.stream,
                 stage,
-                member,
+                column: member,
                 points,
-                &self.sorter,
-                terms.start > 0,
-            )?;
+                resume: terms.start > 0,
+            };
+            self.buckets
+                .accumulate(&turn, &chunk, self.sorter.as_ref())?;
             if let Some(running) = &mut finishing {
                 let stream = self.stream.gpu().stream()?;
                 stream.wait_for(&self.stream.record()?)?;
-                let sums = self.buckets.reduce(&stream, stage, member)?;
-                running.results.push((
-                    self.family.columns[member],
-                    stream,
-                    stage.schedule.window,
-                    sums,
-                ));
+                let (shape, sums) = reduce(
+                    &stream,
+                    stage,
+                    &stage.job.groups[member],
+                    &self.buckets.buckets[member],
+                )?;
+                running
+                    .results
+                    .push((self.family.columns[member], stream, shape, sums));
             }
         }
         Ok(())

@@ -1,21 +1,10 @@
-//! Launches the recoding and sorting of `kernels/sort.cl`.
+//! Launches the recoding and sorting of `kernels/sort.cl`, or the transposition of `kernels/transpose.cl`.
 
 use proofmill_device::{Buffer, Module, Result, Stream, args};
 
 use super::kernels;
-use crate::plan::{COUNTED_STAGES, HELD, Job, Schedule, Sizes};
-
-/// A chunk of scalars on the device, and the bases that they go with.
-pub(super) struct Chunk<'a> {
-    pub scalars: &'a Buffer,
-    pub first_scalar: usize,
-    /// Terms in each of `vectors` vectors.
-    pub terms: usize,
-    pub vectors: usize,
-    pub first_base: usize,
-    pub indices: Option<&'a Buffer>,
-    pub slots: Option<&'a Buffer>,
-}
+use super::stage::{Chunk, Stage, words};
+use crate::plan::{COUNTED_STAGES, HELD, Launches};
 
 /// The sort's buffers, reused by every chunk of a run.
 pub(super) struct Sorter {
@@ -28,11 +17,17 @@ pub(super) struct Sorter {
     pub offsets: Buffer,
     pub entries: Buffer,
     span_sums: Buffer,
+    /// The CSR list, the lengths of its rows, and their starts.
+    matrix: Option<[Buffer; 3]>,
 }
 
 impl Sorter {
-    pub fn new(stream: &Stream, job: &Job<'_>, sizes: &Sizes) -> Result<Self> {
-        let gpu = stream.gpu();
+    /// `None` if the stages do not sort.
+    pub fn new(stream: &Stream, stage: &Stage<'_>) -> Result<Option<Self>> {
+        let (gpu, job) = (stream.gpu(), &stage.job);
+        let Some(bytes) = stage.sizes.sort_bytes else {
+            return Ok(None);
+        };
         let [
             bin_counts,
             bin_starts,
@@ -41,9 +36,17 @@ impl Sorter {
             offsets,
             entries,
             span_sums,
-        ] = sizes.sort_bytes(job.info).map(|bytes| gpu.scratch(bytes));
+        ] = bytes.map(|bytes| gpu.scratch(bytes));
+        let matrix = match stage
+            .sizes
+            .transpose_bytes
+            .map(|all| all.map(|bytes| gpu.scratch(bytes)))
+        {
+            Some([csr, lengths, starts]) => Some([csr?, lengths?, starts?]),
+            None => None,
+        };
         let sorter = Self {
-            module: gpu.module(&kernels::sort(job.info, job.scalar))?,
+            module: gpu.module(&kernels::sort(job.info, job.scalar, stage.schedule.stages))?,
             bin_counts: bin_counts?,
             bin_starts: bin_starts?,
             binned: binned?,
@@ -51,96 +54,89 @@ impl Sorter {
             offsets: offsets?,
             entries: entries?,
             span_sums: span_sums?,
+            matrix,
         };
         // Each sort leaves the counts cleared for the next.
         stream.zero(&sorter.bin_counts, 0..sorter.bin_counts.size())?;
         stream.zero(&sorter.counts, 0..sorter.counts.size())?;
-        Ok(sorter)
+        Ok(Some(sorter))
     }
 
-    pub fn sort(
-        &self,
-        stream: &Stream,
-        job: &Job<'_>,
-        schedule: &Schedule,
-        sizes: &Sizes,
-        chunk: &Chunk<'_>,
-    ) -> Result<()> {
-        let words = |values: &[usize]| -> Vec<u8> {
-            values
-                .iter()
-                .flat_map(|value| (*value as u32).to_le_bytes())
-                .collect()
-        };
-        let recoding = words(&[
-            chunk.terms,
-            chunk.vectors,
-            chunk.first_scalar,
-            chunk.first_base,
-            chunk.indices.is_some().into(),
-            chunk.slots.is_some().into(),
-            job.kept,
-            schedule.layout.stride,
-            schedule.window,
-            schedule.vector_buckets(),
-        ]);
-        let binning = words(&[sizes.bins, sizes.bin_bits]);
-        // The kernels do not read a list that the flags say is absent.
-        let (scalars, indices, slots) = (
-            chunk.scalars,
-            chunk.indices.unwrap_or(chunk.scalars),
-            chunk.slots.unwrap_or(chunk.scalars),
-        );
+    pub fn sort(&self, stream: &Stream, stage: &Stage<'_>, chunk: &Chunk<'_>) -> Result<()> {
+        let Stage {
+            job,
+            schedule,
+            sizes,
+        } = stage;
         let kernel = |name| self.module.kernel(name);
-        let (count_bins, terms) = (kernel("count_bins")?, chunk.terms * chunk.vectors);
-        // Each work-group ends by adding its counts to the device's, so there are few of them.
-        stream.launch(
-            &count_bins,
-            terms.min(4 * job.info.units * count_bins.group()),
-            args![
-                scalars,
-                indices,
-                slots,
-                &recoding[..],
-                &binning[..],
-                &self.bin_counts
-            ],
-        )?;
-        self.scan(stream, &self.bin_counts, 1, &self.bin_starts)?;
-        stream.launch(
-            &kernel("place_in_bins")?,
-            terms,
-            args![
-                scalars,
-                indices,
-                slots,
-                &recoding[..],
-                &binning[..],
-                &self.bin_counts,
-                &self.bin_starts,
-                &self.binned
-            ],
-        )?;
+        let binning = &words(&[sizes.bins, sizes.bin_bits])[..];
+        let (binned, bin_counts, bin_starts) = (&self.binned, &self.bin_counts, &self.bin_starts);
+        let (terms, group) = (
+            chunk.terms * schedule.vectors,
+            kernel("count_bins")?.group(),
+        );
+        // Each work-group that counts ends by adding to the device's counts, so there are few.
+        let (counting, staged) = (terms.min(4 * job.info.units * group), HELD * group);
 
-        let staged = HELD * count_bins.group();
+        if let Some([csr, row_lengths, row_starts]) = &self.matrix {
+            let rows = Launches { job, schedule }.ell_rows();
+            chunk.launch(
+                stream,
+                stage,
+                &kernel("fill_ell")?,
+                rows,
+                args![rows, binned, row_lengths],
+            )?;
+            self.scan(stream, row_lengths, 1, row_starts)?;
+            stream.launch(
+                &kernel("pack_csr")?,
+                rows,
+                args![binned, row_starts, rows, csr],
+            )?;
+            stream.launch(
+                &kernel("count_columns")?,
+                counting,
+                args![csr, row_starts, rows, binning, bin_counts],
+            )?;
+            self.scan(stream, bin_counts, 1, bin_starts)?;
+            let arguments = args![
+                csr, row_starts, rows, binning, bin_counts, bin_starts, binned
+            ];
+            stream.launch_groups(
+                &kernel("place_columns")?,
+                sizes.entries.div_ceil(staged),
+                arguments,
+            )?;
+        } else {
+            chunk.launch(
+                stream,
+                stage,
+                &kernel("count_bins")?,
+                counting,
+                args![binning, bin_counts],
+            )?;
+            self.scan(stream, bin_counts, 1, bin_starts)?;
+            let arguments = args![binning, bin_counts, bin_starts, binned];
+            chunk.launch(stream, stage, &kernel("place_in_bins")?, terms, arguments)?;
+        }
+
+        let tiles = |length: usize| sizes.bins + sizes.entries / length;
+        let arguments = args![binned, bin_starts, binning, &self.counts];
         stream.launch_groups(
             &kernel("count_buckets")?,
-            sizes.bins + sizes.entries / (COUNTED_STAGES * staged),
-            args![&self.binned, &self.bin_starts, &binning[..], &self.counts],
+            tiles(COUNTED_STAGES * staged),
+            arguments,
         )?;
         self.scan(stream, &self.counts, schedule.multiple(), &self.offsets)?;
-        stream.launch_groups(
-            &kernel("place_in_buckets")?,
-            sizes.bins + sizes.entries / staged,
-            args![
-                &self.binned,
-                &self.bin_starts,
-                &binning[..],
-                &self.counts,
-                &self.offsets,
-                &self.entries
-            ],
-        )
+        let arguments = args![
+            binned,
+            bin_starts,
+            binning,
+            &self.counts,
+            &self.offsets,
+            &self.entries
+        ];
+        stream.launch_groups(&kernel("place_in_buckets")?, tiles(staged), arguments)
     }
 
     /// The offsets of runs of these lengths, each padded to a multiple of `multiple`.

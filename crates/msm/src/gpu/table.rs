@@ -1,4 +1,4 @@
-//! Getting bases onto the device, and their table of window multiples.
+//! Getting bases onto the device, and their table of window multiples or of doublings.
 
 use std::ops::Range;
 
@@ -29,26 +29,27 @@ impl Table {
         let _span = timeline::span("prepare bases");
         let (copying, filling) = (gpu.stream()?, gpu.stream()?);
         let (kept, kept_bases) = (family.kept(), family.kept_bases());
+        let stride = if layout.doublings > 0 {
+            1
+        } else {
+            layout.stride
+        };
         let mut table = Self {
             points: Vec::new(),
             slots: None,
         };
         for column in family.columns.iter().map(|column| &columns[*column]) {
-            let points = gpu.resident(layout.levels * kept * column.group.affine_bytes())?;
+            let points = gpu.resident(layout.copies() * kept * column.group.affine_bytes())?;
             match &kept_bases {
                 Some(bases) => upload_chosen(&copying, column, bases, &points)?,
                 None => upload_range(&copying, column, 0..kept, &points)?,
             }
-            if layout.levels > 1 {
+            if layout.copies() > 1 {
                 let fill = gpu
                     .module(&kernels::table(gpu.info(), &column.group))?
                     .kernel("fill_table")?;
                 filling.wait_for(&copying.record()?)?;
-                filling.launch(
-                    &fill,
-                    kept,
-                    args![&points, kept, layout.levels, layout.stride],
-                )?;
+                filling.launch(&fill, kept, args![&points, kept, layout.copies(), stride])?;
             }
             table.points.push(points);
         }

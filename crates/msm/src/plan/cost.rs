@@ -1,7 +1,8 @@
 //! The time that a schedule should take.
 //!
 //! Arithmetic is counted in base-field products and memory traffic in bytes, and each is divided by
-//! the card's rate. The efficiencies were fitted on an H200; `docs/performance.md` has the check.
+//! the card's rate. The papers' stages are priced as their nearest kin here, which serves to choose
+//! their chunks. The efficiencies were fitted on an H200; `docs/performance.md` has the check.
 
 use proofmill_arith::GroupSpec;
 
@@ -103,10 +104,19 @@ impl<'a> Model<'a> {
         let (job, schedule) = (self.job, self.schedule);
         let chunks = job.input.terms.div_ceil(schedule.chunk) as f64;
         let columns = || job.groups.iter().zip(&schedule.rounds);
-        let work = self.sort()
-            + columns()
-                .map(|(group, rounds)| self.accumulate(group, *rounds))
-                .sum::<f64>();
+        let work = match schedule.stages.is_per_term() {
+            true => job
+                .groups
+                .iter()
+                .map(|group| self.multiply_terms(group))
+                .sum(),
+            false => {
+                self.sort()
+                    + columns()
+                        .map(|(group, rounds)| self.accumulate(group, *rounds))
+                        .sum::<f64>()
+            }
+        };
 
         let scalar_bytes = if job.input.from_host {
             schedule.vectors * job.scalar.bytes()
@@ -151,6 +161,17 @@ impl<'a> Model<'a> {
             + DIGIT_SECONDS * schedule.digits(job.scalar.bits()) as f64
             + multiplies / job.info.multiplies_per_second
             + self.traffic(60.0 * (schedule.buckets() * schedule.multiple().isqrt()) as f64)
+    }
+
+    /// A doubling and an addition for each bit of each term that is not zero, one term a thread.
+    fn multiply_terms(&self, group: &GroupSpec) -> f64 {
+        let bits = self.job.scalar.bits() as f64;
+        let terms = (self.entries / bits).max(1.0);
+        self.parallel(
+            terms,
+            terms,
+            2.0 * bits * Prices::of(self.job, group).mixed_addition,
+        )
     }
 
     /// The rounds of pairs, the segments and the merge, for one chunk.
@@ -226,7 +247,7 @@ impl<'a> Model<'a> {
         };
         let host = (schedule.vectors * schedule.sets() * schedule.window) as f64 * prices.host_step;
         self.traffic(buckets * point)
-            + (0..schedule.window - 1).map(level).sum::<f64>()
+            + (0..schedule.set_bits).map(level).sum::<f64>()
             + host
             + 8.0 * LAUNCH_SECONDS
     }

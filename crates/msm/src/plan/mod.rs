@@ -2,9 +2,11 @@
 //! the card's properties.
 
 mod cost;
+mod launches;
 mod profile;
 mod search;
 mod sizes;
+mod stages;
 #[cfg(test)]
 mod tests;
 
@@ -13,13 +15,18 @@ use std::fmt;
 use proofmill_arith::{FieldSpec, GroupSpec};
 use proofmill_device::GpuInfo;
 
+pub(crate) use launches::{
+    COUNTED_STAGES, HELD, Launches, point_group, resident_pair_groups, resident_xyzz_groups,
+    sort_counters, sort_group,
+};
 pub use profile::Profile;
 pub(crate) use profile::{SAMPLES, magnitude};
 pub(crate) use search::{Refusal, best_layout, best_schedule};
-pub(crate) use sizes::{
-    COUNTED_STAGES, HELD, Launches, Sizes, point_group, resident_pair_groups, resident_xyzz_groups,
-    sort_counters, sort_group,
-};
+pub(crate) use sizes::Sizes;
+pub(crate) use stages::Stages;
+
+use crate::settings::{Digits, Reduction};
+use crate::sums::Shape;
 
 pub(crate) const WIDEST_WINDOW: usize = 24;
 pub(crate) const MOST_ROUNDS: usize = 6;
@@ -33,6 +40,14 @@ pub(crate) struct Layout {
     pub levels: usize,
     /// With `levels`, it covers every bit of the modulus.
     pub stride: usize,
+    /// For odd digits, which have one level: further copies, each twice the one before.
+    pub doublings: usize,
+}
+
+impl Layout {
+    pub fn copies(&self) -> usize {
+        self.levels + self.doublings
+    }
 }
 
 /// What is to be summed, over base vectors that share one sort.
@@ -63,7 +78,10 @@ pub(crate) struct Input {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Schedule {
     pub layout: Layout,
+    pub stages: Stages,
     pub window: usize,
+    /// The log of the buckets in a set, or with no sort, of the threads' places in one.
+    pub set_bits: usize,
     /// Terms of each vector in one chunk.
     pub chunk: usize,
     /// Vectors that go through the pipeline together; more than one only if a chunk is a whole vector.
@@ -76,21 +94,34 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// Windows in one level. Each has its own set of buckets, shared by all levels.
     pub fn sets(&self) -> usize {
-        self.layout.stride.div_ceil(self.window)
+        match self.stages.is_per_term() {
+            true => 1,
+            false => self.layout.stride.div_ceil(self.window),
+        }
     }
 
     /// The most digits that a scalar has. Its magnitude is at most half the modulus, so the
     /// modulus's bits include the last carry.
     pub fn digits(&self, bits: usize) -> usize {
-        bits / self.layout.stride * self.sets() + (bits % self.layout.stride).div_ceil(self.window)
-    }
-
-    pub fn vector_buckets(&self) -> usize {
-        self.sets() << (self.window - 1)
+        let level = self.layout.stride.div_ceil(self.window);
+        bits / self.layout.stride * level + (bits % self.layout.stride).div_ceil(self.window)
     }
 
     pub fn buckets(&self) -> usize {
-        self.vectors * self.vector_buckets()
+        (self.vectors * self.sets()) << self.set_bits
+    }
+
+    /// What the reduction leaves of each set.
+    pub fn shape(&self) -> Shape {
+        Shape {
+            window: self.window,
+            points: match self.stages.reduce {
+                Reduction::Tree => self.set_bits + 1,
+                Reduction::Layers => 2,
+                Reduction::Ranges | Reduction::Sum => 1,
+            },
+            first_weight: usize::from(self.stages.digits == Digits::Odd),
+        }
     }
 
     /// Every bucket's length is rounded up to a multiple of this.
@@ -110,6 +141,9 @@ impl fmt::Display for Schedule {
             rounds.join("/"),
             self.chunk
         )?;
+        if self.stages.digits == Digits::Odd {
+            write!(f, ",tau={}", self.layout.doublings)?;
+        }
         write!(
             f,
             " ({} buckets{})",

@@ -3,9 +3,9 @@
 use proofmill_device::footprint;
 
 use super::cost::Model;
-use super::{Input, Job, Layout, MOST_ROUNDS, Schedule, Sizes, WIDEST_WINDOW};
-use crate::Options;
-use crate::options::Plan;
+use super::{Input, Job, Layout, MOST_ROUNDS, Schedule, Sizes, Stages, WIDEST_WINDOW};
+use crate::settings::{Accumulation, Digits};
+use crate::{Options, Plan};
 
 /// Chunks shorter than this would spend their time on launches.
 const SHORTEST_CHUNK: usize = 1 << 10;
@@ -61,8 +61,8 @@ impl Layout {
         let tables = job
             .groups
             .iter()
-            .map(|group| self.levels * job.kept * group.affine_bytes());
-        let fits = self.levels * job.kept <= MOST_TABLE_POINTS
+            .map(|group| self.copies() * job.kept * group.affine_bytes());
+        let fits = self.copies() * job.kept <= MOST_TABLE_POINTS
             && tables.clone().all(|bytes| bytes <= job.info.max_buffer);
         fits.then(|| slots + tables.map(footprint).sum::<usize>())
     }
@@ -83,6 +83,7 @@ pub(crate) fn best_layout(
             streamed,
             levels: 1,
             stride: bits,
+            doublings: options.stages().doublings(options),
         },
         plan.window,
     )];
@@ -91,7 +92,7 @@ pub(crate) fn best_layout(
     } else {
         plan.levels.unwrap_or(usize::MAX)
     };
-    for window in windows(plan, WIDEST_WINDOW) {
+    for window in windows(job, plan, WIDEST_WINDOW) {
         let digits = bits.div_ceil(window);
         let mut fewer_than = most_levels.saturating_add(1);
         for sets in 1..digits {
@@ -102,6 +103,7 @@ pub(crate) fn best_layout(
                         streamed,
                         levels,
                         stride: window * sets,
+                        doublings: 0,
                     },
                     Some(window),
                 ));
@@ -171,8 +173,12 @@ fn search_schedules(
     budget: usize,
 ) -> Result<Choice, Refusal> {
     let mut best = Best(Err(Refusal::Impossible));
+    let stages = Stages::of(plan);
+    let affine = plan
+        .affine
+        .or((stages.accumulate != Accumulation::Segments).then_some(0));
     // Starting near the best window lets most others be dropped at a glance.
-    let mut windows: Vec<_> = windows(plan, layout.stride.min(WIDEST_WINDOW)).collect();
+    let mut windows: Vec<_> = windows(job, plan, layout.stride.min(WIDEST_WINDOW)).collect();
     let likely = (job.input.terms * layout.levels).ilog2() as usize * 3 / 4;
     windows.sort_by_key(|window| window.abs_diff(likely));
     for window in windows {
@@ -183,17 +189,16 @@ fn search_schedules(
             let mut with_every_round = true;
             let mut schedule = Schedule {
                 layout,
+                stages,
                 window,
+                set_bits: set_bits(job, plan, window, chunk),
                 chunk,
                 vectors,
                 rounds: vec![0; job.groups.len()],
                 threads: plan.threads,
             };
-            for most in plan
-                .affine
-                .map_or(0..=MOST_ROUNDS, |rounds| rounds..=rounds)
-            {
-                choose_rounds(job, &mut schedule, most, plan.affine.is_some());
+            for most in affine.map_or(0..=MOST_ROUNDS, |rounds| rounds..=rounds) {
+                choose_rounds(job, &mut schedule, most, affine.is_some());
                 let offer = evaluate(job, &schedule, budget);
                 let is_slower = matches!((&offer, &here.0), (Ok(new), Ok(old)) if new.seconds > 1.05 * old.seconds);
                 with_every_round = offer.is_ok();
@@ -218,8 +223,27 @@ fn search_schedules(
     best.0
 }
 
-fn windows(plan: &Plan, widest: usize) -> std::ops::RangeInclusive<usize> {
-    plan.window.map_or(2..=widest, |window| window..=window)
+fn windows(job: &Job<'_>, plan: &Plan, widest: usize) -> std::ops::RangeInclusive<usize> {
+    let fixed = Stages::of(plan).window(plan, job.info, job.scalar.bits(), job.input.terms);
+    fixed.map_or(2..=widest, |window| window..=window)
+}
+
+/// The log of the buckets in a set, or of the places that threads add their own sums to.
+fn set_bits(job: &Job<'_>, plan: &Plan, window: usize, chunk: usize) -> usize {
+    /// A scanning thread takes at least this many terms for each of its buckets.
+    const TERMS_PER_BUCKET: usize = 4;
+    let stages = Stages::of(plan);
+    let places = match stages.digits {
+        _ if stages.is_per_term() => chunk,
+        _ if !stages.sorts() => {
+            let threads = plan.threads.unwrap_or(1024 * job.info.units);
+            (threads / job.scalar.bits().div_ceil(window)).min(chunk / (TERMS_PER_BUCKET << window))
+        }
+        Digits::Unsigned => 1 << window,
+        Digits::Signed => 1 << (window - 1),
+        Digits::Odd => 1 << (window - 2),
+    };
+    places.next_power_of_two().ilog2() as usize
 }
 
 /// Vectors at a time and terms in a chunk, from the most to the least.
@@ -227,7 +251,12 @@ fn portions(input: &Input, plan: &Plan) -> Vec<(usize, usize)> {
     if let Some(chunk) = plan.chunk.filter(|chunk| *chunk < input.terms) {
         return vec![(1, chunk)];
     }
-    let batches = std::iter::successors(Some(input.vectors), |vectors| {
+    let most_vectors = if Stages::of(plan).sorts() {
+        input.vectors
+    } else {
+        1
+    };
+    let batches = std::iter::successors(Some(most_vectors), |vectors| {
         (*vectors > 1).then(|| vectors.div_ceil(2))
     });
     let counts = std::iter::successors(Some(2), |count| Some(count + count / 2));
@@ -257,6 +286,11 @@ fn choose_rounds(job: &Job<'_>, schedule: &mut Schedule, most: usize, forced: bo
 }
 
 fn evaluate(job: &Job<'_>, schedule: &Schedule, budget: usize) -> Result<Choice, Refusal> {
+    // Odd digits name their doublings by levels up to the window, stored or not.
+    if schedule.stages.digits == Digits::Odd && (schedule.window + 1) * job.kept > MOST_TABLE_POINTS
+    {
+        return Err(Refusal::Impossible);
+    }
     let working_bytes = Sizes::of(job, schedule)
         .total(job, schedule)
         .ok_or(Refusal::Impossible)?;

@@ -171,3 +171,39 @@ fn a_witness_of_bits_gets_a_narrower_window_over_the_same_table() {
     let choice = best_schedule(&job, dense.schedule.layout, &Default::default(), 1 << 30).unwrap();
     assert!(choice.schedule.window < dense.schedule.window && choice.seconds < dense.seconds / 4.0);
 }
+
+#[test]
+fn each_preset_has_its_papers_buckets_and_table() {
+    let terms = 1 << 22;
+    for (name, sets, buckets_in_set, copies) in [
+        ("auto", 1, 1 << 19, 13),
+        ("cuzk", 15, 1 << 17, 1),
+        ("wlc", 16, 1 << 14, 7),
+        ("wlc-homogeneous", 16, 1 << 14, 16),
+        ("input-balanced", 16, 1 << 14, 16),
+        // These have places for their threads' sums, and no shared buckets.
+        ("dbc", 1, terms, 1),
+        ("binary", 1, terms, 1),
+        ("window", 1, terms, 1),
+        ("pippenger-1", 254, 1024, 1),
+        ("pippenger-4", 64, 4096, 1),
+    ] {
+        let options = Options::default().method(name.parse().unwrap());
+        options.stages().check(&options).unwrap();
+        let schedule = plan_for(&g1(), terms, &options, 70 << 30)
+            .unwrap()
+            .0
+            .schedule;
+        let found = (
+            schedule.sets(),
+            schedule.buckets(),
+            schedule.layout.copies(),
+        );
+        assert_eq!(found, (sets, sets * buckets_in_set, copies), "{name}");
+    }
+}
+
+#[test]
+fn the_window_formula_gives_cuzks_own_example() {
+    assert_eq!(stages::cuzk_window(255, 1 << 20, 5120), 16);
+}

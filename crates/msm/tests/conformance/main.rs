@@ -2,5 +2,6 @@
 
 mod cases;
 mod memory;
+mod methods;
 mod paths;
 mod sums;
