@@ -48,8 +48,8 @@ pub mod device {
 pub mod formats {
     pub use proofmill_formats::{
         Cause, Coefficient, Coefficients, CurveId, Error, FileKind, LinearCombination, Matrix,
-        Outputs, ProofFile, PublicFile, R1cs, R1csFile, SnarkjsCurve, VerifyingKeyFile, Witness,
-        WtnsFile, Zkey, ZkeyFile, public_to_json,
+        Outputs, ProofFile, Ptau, PtauFile, PublicFile, R1cs, R1csFile, SnarkjsCurve,
+        VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
     };
 }
 
@@ -57,6 +57,11 @@ pub mod formats {
 pub mod groth16 {
     pub use proofmill_formats::{PointFault, Proof, Rejection, VerifyingKey};
     pub use proofmill_groth16::{Error, Prover, Verifier, check_witness, dev_setup};
+}
+
+/// KZG commitments to dense and sparse polynomials, without hiding.
+pub mod kzg {
+    pub use proofmill_kzg::{Committer, Error, Opening, Polynomial, Verifier};
 }
 
 /// Multi-scalar multiplication in G1 and G2.
@@ -69,6 +74,11 @@ pub mod msm {
 /// Batched number-theoretic transforms.
 pub mod ntt {
     pub use proofmill_ntt::{Domain, Error, Ntt, Order, Transform};
+}
+
+/// One point times one public scalar, on the CPU and in variable time.
+pub mod scalarmul {
+    pub use proofmill_scalarmul::{Error, Method, Multiplier};
 }
 
 /// A sparse matrix times a vector.
@@ -84,4 +94,6 @@ pub mod timeline {
 /// Has `cargo test` run the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/kzg.md")]
+#[doc = include_str!("../../../docs/scalar-multiplication.md")]
 struct Manual;
