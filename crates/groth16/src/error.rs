@@ -43,7 +43,7 @@ pub enum Error {
     #[error(
         "no valid proof results, so the witness or the key is wrong: check the witness with \
          `proofmill wtns check circuit.r1cs witness.wtns`, and the key with \
-         `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`"
+         `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`; if both pass, try `--device cpu`"
     )]
     WitnessOrKey,
     /// The field lacks the roots of unity for a circuit of this size.

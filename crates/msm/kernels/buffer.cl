@@ -70,13 +70,15 @@ KERNEL fill_buffer(const GLOBAL affine *table, u32 level_points, u32 table_point
   u32 bucket = find_bucket(offsets, 0, position, 0, bucket_count), part_end = min(offsets[bucket + 1], end);
   first_buckets[t] = bucket;
   partial sum = empty_partial();
-  NO_UNROLL for (;;) {
+  // One flat loop, so that threads whose buckets end at different times stay in step.
+  NO_UNROLL while (position < end) {
+    if (position == part_end) {
+      buffer[t + bucket] = xyzz_of_partial(sum);
+      bucket = next_bucket(offsets, 0, position, bucket, bucket_count);
+      part_end = min(offsets[bucket + 1], end);
+      sum = empty_partial();
+    }
     position += take(&sum, s, position, part_end);
-    if (position < part_end) continue;
-    buffer[t + bucket] = xyzz_of_partial(sum);
-    if (position == end) break;
-    bucket = next_bucket(offsets, 0, position, bucket, bucket_count);
-    part_end = min(offsets[bucket + 1], end);
-    sum = empty_partial();
   }
+  buffer[t + bucket] = xyzz_of_partial(sum);
 }

@@ -15,10 +15,15 @@ INLINE u32 bits_of(fr scalar, u32 first, u32 width) {
 
 // A thread takes one window of every 2^set_bits-th term, with buckets of its own. The threads of
 // one segment are neighbours, so they read each term together.
-KERNEL scan_segments(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *places) {
+KERNEL scan_segments(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *all_buckets, GLOBAL xyzz *places) {
   u32 set = thread_index() % r.sets, segment = thread_index() / r.sets;
   if (segment >> r.set_bits != 0) return;
-  xyzz buckets[(1 << WINDOW) - 1];
+#if WINDOW == 1
+  xyzz buckets[1];
+#else
+  // A private array would interleave the threads' words, and they each want another bucket.
+  GLOBAL xyzz *buckets = all_buckets + thread_index() * ((1 << WINDOW) - 1);
+#endif
   NO_UNROLL for (u32 b = 0; b < (1 << WINDOW) - 1; b++) buckets[b] = xyzz_identity();
   NO_UNROLL for (u32 i = segment; i < r.terms; i += 1u << r.set_bits) {
     u32 digit = bits_of(fr_to_plain(scalars[r.first_scalar + i]), set * WINDOW, WINDOW), point = point_of(CHUNK, i);

@@ -18,3 +18,15 @@ KERNEL collect_sums(const GLOBAL xyzz *buckets, u32 set_bits, u32 count, GLOBAL 
   u32 i = thread_index();
   if (i < count) sums[i] = buckets[(i / (set_bits + 1) << set_bits) + (1u << i % (set_bits + 1) >> 1)];
 }
+
+// The same with the doublings within each set done here: from the top S down, then T.
+KERNEL fold_sums(GLOBAL xyzz *buckets, u32 set_bits, u32 count, GLOBAL xyzz *sums) {
+  u32 i = thread_index();
+  if (i >= count) return;
+  GLOBAL xyzz *set = buckets + (i << set_bits), *top = set + (1u << set_bits >> 1);
+  NO_UNROLL for (u32 left = set_bits; left > 0; left--) {
+    if (left > 1) *top = xyzz_double(*top);
+    xyzz_add_in_place(top, set + (1u << left >> 2));
+  }
+  sums[i] = *top;
+}

@@ -56,6 +56,17 @@ impl Options {
         self.uses.filter(|_| self.stages() == Stages::default())
     }
 
+    /// The same, with a small sum made to use the kernels that a large one would.
+    #[doc(hidden)]
+    pub fn for_self_test(&self) -> Self {
+        let affine = (self.stages() == Stages::default()).then_some(1);
+        let manual = Plan {
+            affine,
+            ..Plan::default()
+        };
+        self.clone().plan(self.manual.over(&manual))
+    }
+
     pub(crate) fn stages(&self) -> Stages {
         Stages::of(&self.plan)
     }

@@ -21,7 +21,7 @@ pub struct SharedBasesBuilder<'a, F> {
     shares: Option<Shares>,
 }
 
-type Shares = fn(&[Device]) -> Result<Vec<f64>>;
+type Shares = fn(&[Device], &Options) -> Result<Vec<f64>>;
 
 impl<'a, F: Scalar> SharedBasesBuilder<'a, F> {
     /// Adds a vector of bases in any group whose scalars are `F`.
@@ -55,7 +55,7 @@ impl<'a, F: Scalar> SharedBasesBuilder<'a, F> {
         devices.sort_by_key(|device| device.gpu().is_none());
         let shares = self
             .shares
-            .map_or(Ok(vec![1.0]), |shares| shares(&devices))?;
+            .map_or(Ok(vec![1.0]), |shares| shares(&devices, options))?;
 
         let mut parts = Vec::new();
         for (device, range) in devices.iter().zip(divide(bases, &shares)) {

@@ -6,12 +6,14 @@ use std::time::Instant;
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::{AdditiveGroup, Field};
-use proofmill_arith::{Curve, Scalar};
+use proofmill_arith::{Curve, FieldSpec, GroupSpec, Scalar};
+use proofmill_device::Error::OutOfMemory;
 use proofmill_device::{Device, timeline};
 
 use crate::column::Column;
+use crate::cpu::cpu_seconds;
 use crate::shard::{Budget, Shard};
-use crate::{Options, Result};
+use crate::{Error, Options, Result};
 
 /// Beside a GPU the CPU also feeds it, and has no table, so it gets less than its speed suggests.
 const CPU_DISCOUNT: f64 = 0.5;
@@ -19,11 +21,54 @@ const CPU_DISCOUNT: f64 = 0.5;
 const LEAST_SHARE: f64 = 0.02;
 
 /// Each device's fraction of a job: by its speed on sums over `C`, which is measured if there is
-/// more than one device. The fractions add up to one, and may be zero.
-pub fn shares<C: Curve>(devices: &[Device]) -> Result<Vec<f64>> {
+/// more than one device, unless that would take longer than the one sum that is wanted. The
+/// fractions add up to one, and may be zero.
+pub fn shares<C: Curve>(devices: &[Device], options: &Options) -> Result<Vec<f64>> {
     if devices.len() == 1 {
         return Ok(vec![1.0]);
     }
+    let estimated = || devices.iter().map(estimated_speed::<C>).collect();
+    let speeds: Vec<f64> = match (!options.is_single_use()).then(|| measured_speeds::<C>(devices)) {
+        // With no room to measure, the job itself says how much it needs.
+        None | Some(Err(Error::Device(OutOfMemory { .. }))) => estimated(),
+        Some(measured) => measured?,
+    };
+    let discounted = |(device, speed): (&Device, f64)| {
+        log::debug!("{} sums about {speed:.0} terms a second", device.id());
+        speed
+            * if device.gpu().is_some() {
+                1.0
+            } else {
+                CPU_DISCOUNT
+            }
+    };
+    Ok(fractions(
+        &devices
+            .iter()
+            .zip(speeds)
+            .map(discounted)
+            .collect::<Vec<_>>(),
+    ))
+}
+
+/// Terms a second, from the device's properties.
+fn estimated_speed<C: Curve>(device: &Device) -> f64 {
+    const TERMS: usize = 1 << 18;
+    /// Additions for each term, times products for each addition.
+    const PRODUCTS: f64 = 20.0 * 10.0;
+    let (group, bits) = (
+        GroupSpec::of::<C>(),
+        FieldSpec::of::<C::ScalarField>().bits(),
+    );
+    let multiplies =
+        PRODUCTS * (2 * group.degree() - 1) as f64 * group.base().multiplies_per_product();
+    match device.gpu() {
+        Some(gpu) => gpu.info().multiplies_per_second / multiplies,
+        None => TERMS as f64 / cpu_seconds(&group, bits, TERMS),
+    }
+}
+
+fn measured_speeds<C: Curve>(devices: &[Device]) -> Result<Vec<f64>> {
     let _span = timeline::span("measure devices");
     let mut point = Projective::<C>::from(C::GENERATOR);
     let mut next = |_| {
@@ -31,19 +76,12 @@ pub fn shares<C: Curve>(devices: &[Device]) -> Result<Vec<f64>> {
         point
     };
     let points = Projective::normalize_batch(&(0..1024).map(&mut next).collect::<Vec<_>>());
-    let mut speeds = Vec::new();
-    for device in devices {
-        let speed = terms_per_second(device, |terms, measure| {
+    let speed = |device| {
+        terms_per_second(device, |terms, measure| {
             measure(Column::borrowed(&points.repeat(terms / points.len())))
-        })?;
-        log::debug!("{} sums {speed:.0} terms a second", device.id());
-        speeds.push(if device.gpu().is_some() {
-            speed
-        } else {
-            CPU_DISCOUNT * speed
-        });
-    }
-    Ok(fractions(&speeds))
+        })
+    };
+    devices.iter().map(speed).collect()
 }
 
 type Measure<'a, F> = &'a dyn Fn(Column<'_, F>) -> Result<f64>;

@@ -48,7 +48,7 @@ pub(super) struct Blinding<'a, E: PairingCurve> {
     key: &'a Zkey<E>,
     rho: Zeroizing<E::ScalarField>,
     sigma: Zeroizing<E::ScalarField>,
-    masks: OnceLock<(E::G1, E::G2)>,
+    masks: OnceLock<Zeroizing<(E::G1, E::G2)>>,
 }
 
 impl<'a, E: PairingCurve> Blinding<'a, E> {
@@ -65,10 +65,10 @@ impl<'a, E: PairingCurve> Blinding<'a, E> {
     pub fn masks(&self) -> &(E::G1, E::G2) {
         let verifying = &self.key.verifying_key;
         self.masks.get_or_init(|| {
-            (
+            Zeroizing::new((
                 self.key.delta_g1.into_group() * *self.rho + verifying.alpha_g1,
                 verifying.delta_g2.into_group() * *self.sigma + verifying.beta_g2,
-            )
+            ))
         })
     }
 

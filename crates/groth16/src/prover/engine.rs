@@ -132,7 +132,7 @@ fn divide_among<E: SnarkjsCurve>(
     matrices: &Matrices<E::ScalarField>,
     options: &Options,
 ) -> Result<Vec<Share<E>>, Error> {
-    let speeds = shares::<E::G1Curve>(devices)?;
+    let speeds = shares::<E::G1Curve>(devices, options)?;
     let least = LEAST_SPEED_FOR_H * speeds.iter().copied().fold(0.0, f64::max);
     let speed_for_h = |speed: &f64| if *speed >= least { *speed } else { 0.0 };
     let rows = divide(

@@ -134,7 +134,7 @@ impl<E: SnarkjsCurve> Prover<E> {
                 self.known_answer_key.get_or_init(|| key)
             }
         };
-        let (witness, options) = (circuit.witness(0), Options::default().uses(1));
+        let (witness, options) = (circuit.witness(0), self.options.for_self_test());
         for device in engine.working_devices() {
             let tested = Engine::on_one(device, key, &options);
             match tested.and_then(|tested| tested.attempt(&witness)) {

@@ -124,10 +124,10 @@ impl<E: SnarkjsCurve> Share<E> {
             let for_each_proof = borrowed + footprint(key.wires * size_of::<E::ScalarField>());
             // Bases that fit one chunk need less, which leaves the known-answer test its chance.
             let least = kept + for_each_proof + LEAST_MSM_BYTES.min(32 * point_bytes + (1 << 20));
-            if least > unreserved() {
-                return Err(gpu.shortage(least, unreserved()).into());
-            }
-            let spare = unreserved() - least;
+            let available = unreserved();
+            let spare = available
+                .checked_sub(least)
+                .ok_or_else(|| gpu.shortage(least, available))?;
             lanes =
                 Budget::lanes_for(spare, point_bytes, options).min(1 + spare / 4 / for_each_proof);
             claims = Some((

@@ -286,7 +286,7 @@ impl Buckets {
             return launch(
                 "scan_segments",
                 turn.stage.sizes.buckets,
-                args![turn.points, places],
+                args![turn.points, &self.carries, places],
             );
         }
         let (count, list) = (&self.counters, &self.list);

@@ -6,8 +6,8 @@ use proofmill_device::{GpuInfo, Program};
 
 use crate::Options;
 use crate::plan::{
-    COUNTED_STAGES, HELD, Stages, point_group, resident_pair_groups, resident_xyzz_groups,
-    sort_counters, sort_group,
+    COUNTED_STAGES, HELD, Stages, point_group, resident_buffer_groups, resident_pair_groups,
+    resident_xyzz_groups, sort_counters, sort_group,
 };
 use crate::settings::{Accumulation, Addition, Digits, Finish, Grouping, Lazy, Reduction};
 
@@ -100,15 +100,7 @@ fn products(group: &GroupSpec, inline_up_to: usize, lazy: Lazy) -> Products {
 }
 
 pub(super) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
-    let products = products(
-        group,
-        if std::env::var_os("K_CALLED").is_some() {
-            0
-        } else {
-            INLINE_PAIRS
-        },
-        Lazy::Yes,
-    ); // KNOB
+    let products = products(group, INLINE_PAIRS, Lazy::Yes);
     on_points(info, group, "pairs", products, |_| {
         texts!("terms", "pairs").into()
     })
@@ -155,7 +147,6 @@ pub(super) fn accumulate(
                 };
                 [&switches(&stages), &addition, texts!("buffer")].concat()
             };
-            // These additions keep more points alive than the plain one.
             on_points(
                 info,
                 group,
@@ -163,7 +154,7 @@ pub(super) fn accumulate(
                 products,
                 text,
             )
-            .resident((resident_xyzz_groups(group) - 1).max(2))
+            .resident(resident_buffer_groups(group))
         }
         direct => {
             let (scalar, window) = (

@@ -102,7 +102,18 @@ impl<'a> Prepared<'a> {
                 .or_else(|_| stream(budget.at_most))
                 .map_err(|refusal| refused(gpu, refusal, budget.at_most))?,
         };
-        let reservation = gpu.reserve(chosen.bytes)?;
+        let reservation = match (gpu.reserve(chosen.bytes), gpu.unreserved()) {
+            // Something else was prepared meanwhile.
+            (Err(_), at_most) if at_most < budget.at_most => {
+                let budget = Budget {
+                    bytes: budget.bytes.min(at_most / 8 * 7),
+                    at_most,
+                    ..budget
+                };
+                return Self::new(gpu, scalar, columns, options, budget);
+            }
+            (reservation, _) => reservation?,
+        };
 
         let groups: Vec<_> = columns.iter().map(|column| column.group.clone()).collect();
         gpu.load(&programs(gpu.info(), &scalar, &groups, options))?;

@@ -59,7 +59,11 @@ pub(super) fn reduce(
                 stream.launch(&join, additions, args![buckets, level, additions])?;
             }
             stream.launch(
-                &tail.kernel("collect_sums")?,
+                &tail.kernel(if schedule.folds_sets() {
+                    "fold_sums"
+                } else {
+                    "collect_sums"
+                })?,
                 sizes.sums,
                 args![buckets, set_bits, sizes.sums, &sums],
             )?;

@@ -245,10 +245,18 @@ impl<'a> Model<'a> {
                 self.traffic(bytes),
             ) + LAUNCH_SECONDS
         };
-        let host = (schedule.vectors * schedule.sets() * schedule.window) as f64 * prices.host_step;
+        let host = (schedule.vectors
+            * schedule.sets()
+            * (schedule.window + schedule.shape().points)) as f64
+            * prices.host_step
+            / 2.0;
+        let fold = f64::from(schedule.folds_sets())
+            * (2 * schedule.set_bits) as f64
+            * self.parallel(1.0, 1.0, prices.full_addition);
         self.traffic(buckets * point)
             + (0..schedule.set_bits).map(level).sum::<f64>()
             + host
+            + fold
             + 8.0 * LAUNCH_SECONDS
     }
 }

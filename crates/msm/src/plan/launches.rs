@@ -37,6 +37,11 @@ pub(crate) fn resident_xyzz_groups(group: &GroupSpec) -> usize {
     }
 }
 
+/// The same for WLC's additions, which keep more points alive.
+pub(crate) fn resident_buffer_groups(group: &GroupSpec) -> usize {
+    (resident_xyzz_groups(group) - 1).max(2)
+}
+
 /// The same for batched affine additions.
 pub(crate) fn resident_pair_groups(group: &GroupSpec) -> usize {
     match group.affine_bytes() {
@@ -83,13 +88,11 @@ impl Launches<'_> {
     /// Each thread ends in a carry that costs an addition, so segments are kept long: they are
     /// counted in fours.
     pub fn accumulate_threads(&self, group: &GroupSpec, rounds: usize) -> usize {
-        let planned = || {
-            self.threads(
-                self.terms_after(rounds) / 4.0,
-                4,
-                12,
-                resident_xyzz_groups(group),
-            )
+        let items = self.terms_after(rounds) / 4.0;
+        let planned = || match self.schedule.stages.has_buffer() {
+            // One wave, since the parts of a bucket are gathered one after another.
+            true => self.threads(items, 4, 1 << 31, resident_buffer_groups(group)),
+            false => self.threads(items, 4, 12, resident_xyzz_groups(group)),
         };
         self.schedule.threads.map_or_else(planned, |threads| {
             threads.next_multiple_of(point_group(self.job.info))

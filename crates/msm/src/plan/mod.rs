@@ -16,8 +16,8 @@ use proofmill_arith::{FieldSpec, GroupSpec};
 use proofmill_device::GpuInfo;
 
 pub(crate) use launches::{
-    COUNTED_STAGES, HELD, Launches, point_group, resident_pair_groups, resident_xyzz_groups,
-    sort_counters, sort_group,
+    COUNTED_STAGES, HELD, Launches, point_group, resident_buffer_groups, resident_pair_groups,
+    resident_xyzz_groups, sort_counters, sort_group,
 };
 pub use profile::Profile;
 pub(crate) use profile::{SAMPLES, magnitude};
@@ -111,11 +111,18 @@ impl Schedule {
         (self.vectors * self.sets()) << self.set_bits
     }
 
+    /// Whether the device makes one point of each set's tree. It takes as long over one set as the
+    /// host over about sixteen, but does them all at once.
+    pub fn folds_sets(&self) -> bool {
+        self.sets() >= 24 && self.stages.digits != Digits::Odd
+    }
+
     /// What the reduction leaves of each set.
     pub fn shape(&self) -> Shape {
         Shape {
             window: self.window,
             points: match self.stages.reduce {
+                Reduction::Tree if self.folds_sets() => 1,
                 Reduction::Tree => self.set_bits + 1,
                 Reduction::Layers => 2,
                 Reduction::Ranges | Reduction::Sum => 1,

@@ -236,7 +236,7 @@ fn set_bits(job: &Job<'_>, plan: &Plan, window: usize, chunk: usize) -> usize {
     let places = match stages.digits {
         _ if stages.is_per_term() => chunk,
         _ if !stages.sorts() => {
-            let threads = plan.threads.unwrap_or(1024 * job.info.units);
+            let threads = plan.threads.unwrap_or(512 * job.info.units);
             (threads / job.scalar.bits().div_ceil(window)).min(chunk / (TERMS_PER_BUCKET << window))
         }
         Digits::Unsigned => 1 << window,

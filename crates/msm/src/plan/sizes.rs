@@ -126,12 +126,11 @@ fn accumulation_bytes(launches: &Launches<'_>, padded_entries: usize) -> [usize;
         } else {
             0
         };
-        let carries = threads
-            + if stages.has_buffer() {
-                schedule.buckets()
-            } else {
-                0
-            };
+        let carries = match stages.accumulate {
+            Accumulation::Scan => schedule.buckets() * ((1 << schedule.window) - 1),
+            _ if stages.has_buffer() => threads + schedule.buckets(),
+            _ => threads,
+        };
         let (counters, list) = match stages.accumulate {
             Accumulation::Rows => (4 * ROW_CLASSES, schedule.buckets()),
             _ if stages.is_per_term() => (1, schedule.chunk),

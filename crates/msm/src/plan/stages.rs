@@ -8,7 +8,7 @@ use crate::{Error, Options, Plan, Result};
 /// WLC's choices.
 const ODD_WINDOW: usize = 16;
 const TAU: usize = 6;
-/// A scanning thread keeps its buckets in private memory.
+/// A scanning thread has buckets of its own.
 const WIDEST_SCAN: usize = 4;
 
 /// The default is what `auto` runs.

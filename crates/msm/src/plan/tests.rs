@@ -185,8 +185,8 @@ fn each_preset_has_its_papers_buckets_and_table() {
         ("dbc", 1, terms, 1),
         ("binary", 1, terms, 1),
         ("window", 1, terms, 1),
-        ("pippenger-1", 254, 1024, 1),
-        ("pippenger-4", 64, 4096, 1),
+        ("pippenger-1", 254, 512, 1),
+        ("pippenger-4", 64, 2048, 1),
     ] {
         let options = Options::default().method(name.parse().unwrap());
         options.stages().check(&options).unwrap();

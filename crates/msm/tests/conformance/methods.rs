@@ -225,6 +225,11 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
             ][..],
         ),
         (
+            "auto",
+            "window=5,levels=1,affine=0",
+            &[SORT, "accumulate merge_carries join_blocks fold_sums"],
+        ),
+        (
             "cuzk",
             "window=6,threads=200",
             &[
