@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
 use clap::value_parser;
-use proofmill_formats::{CurveId, Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile};
+use proofmill_formats::{CurveId, FileKind, Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile};
 use proofmill_groth16::{Prover, SyntheticCircuit};
 
 use crate::curves::{CurveName, name};
@@ -94,8 +94,8 @@ impl Arguments {
             Some(folder) => {
                 let [key, witness] = ["circuit.zkey", "witness.wtns"].map(|file| folder.join(file));
                 let outputs = (
-                    Outputs::check([&key], &[])?,
-                    Outputs::check([&witness], &[])?,
+                    Outputs::check_for(FileKind::Zkey, [&key], &[])?,
+                    Outputs::check_for(FileKind::Wtns, [&witness], &[])?,
                 );
                 let made = circuit.dev_setup(&runner.devices)?;
                 outputs.0.stream(|out| made.write(out))?;

@@ -30,6 +30,8 @@ pub enum Error {
         file: PathBuf,
         source: groth16::Error,
     },
+    #[error("{0}")]
+    Unsupported(String),
     #[error(transparent)]
     Bench(#[from] proofmill_bench::Error),
     #[error("{0}: is not a folder; create it first, and name it before the witnesses")]
@@ -61,6 +63,7 @@ impl Error {
     pub fn about(file: &Path) -> impl FnOnce(groth16::Error) -> Self {
         move |source| match source {
             groth16::Error::Device(error) => Self::Device(error),
+            groth16::Error::Unsupported(cause) => Self::Unsupported(cause),
             source => Self::Groth16 {
                 file: file.into(),
                 source,
@@ -78,6 +81,7 @@ impl Error {
             Self::Batch { worst, .. } => *worst,
             Self::File(_)
             | Self::Groth16 { .. }
+            | Self::Unsupported(_)
             | Self::Bench(_)
             | Self::NotAFolder(_)
             | Self::SameName { .. }

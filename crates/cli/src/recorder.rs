@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proofmill::formats::Outputs;
+use proofmill::formats::{FileKind, Outputs};
 use proofmill::timeline::{self, Span};
 
 use crate::error::Result;
@@ -20,7 +20,8 @@ impl Recorder {
             return Ok(Self { trace: None });
         };
         for output in outputs {
-            Outputs::check([output, trace], &[])?;
+            // The command has checked what its own outputs replace; a key is the one that is not text.
+            Outputs::check_for(FileKind::Zkey, [output, trace], &[])?;
         }
         let trace = Some(Outputs::check([trace], inputs)?);
         Ok(Self { trace })

@@ -41,6 +41,11 @@ pub enum Cause {
     /// An output is the same file as this input or other output.
     #[error("is the same file as {0}, which would be overwritten; choose another name")]
     SameFile(String),
+    /// An output would replace a file of another kind that is hard to make again.
+    #[error(
+        "is {0}, which would be overwritten; check the order of the arguments, and give several witnesses to `groth16 prove-batch`"
+    )]
+    WouldOverwrite(FileKind),
     /// It has no bytes.
     #[error("is empty, but should be {0}; check the step that made it")]
     Empty(FileKind),

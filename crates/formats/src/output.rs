@@ -4,22 +4,28 @@
 //! complete, so neither a failure nor a kill leaves a file that merely looks finished.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Cause, Error};
+use crate::{Cause, Error, FileKind};
 
 /// `N` destinations that have been found writable. Check them before the long work starts.
 #[derive(Debug)]
 pub struct Outputs<const N: usize>(Vec<Output>);
 
 impl<const N: usize> Outputs<N> {
-    /// Checks that each path can be written, and that none is the same file as another or as one
-    /// of `inputs`. Nothing is left on disk.
+    /// Checks that each path can take JSON or other text: that it can be written, is not the same
+    /// file as another or as one of `inputs`, and holds no key, witness or circuit. Nothing is left
+    /// on disk.
     pub fn check(paths: [&Path; N], inputs: &[&Path]) -> Result<Self, Error> {
-        check_all(&paths, inputs).map(Self)
+        Self::check_for(FileKind::Json, paths, inputs)
+    }
+
+    /// The same for files of `kind`, which may replace others of that kind.
+    pub fn check_for(kind: FileKind, paths: [&Path; N], inputs: &[&Path]) -> Result<Self, Error> {
+        check_all(kind, &paths, inputs).map(Self)
     }
 
     /// Writes each of `contents` to its path. On failure, existing files are as they were.
@@ -52,7 +58,7 @@ impl Output {
     }
 }
 
-fn check_all(paths: &[&Path], inputs: &[&Path]) -> Result<Vec<Output>, Error> {
+fn check_all(kind: FileKind, paths: &[&Path], inputs: &[&Path]) -> Result<Vec<Output>, Error> {
     let mut taken: Vec<(PathBuf, &Path)> = (inputs.iter())
         .filter_map(|&input| Some((input.canonicalize().ok()?, input)))
         .collect();
@@ -65,6 +71,9 @@ fn check_all(paths: &[&Path], inputs: &[&Path]) -> Result<Vec<Output>, Error> {
                 return Err(refuse(Cause::SameFile(other.display().to_string())));
             }
             probe(file).map_err(|error| refuse(Cause::Write(error)))?;
+            if let Some(found) = precious_kind(file).filter(|found| *found != kind) {
+                return Err(refuse(Cause::WouldOverwrite(found)));
+            }
             taken.push((file.clone(), given));
         }
         let given = given.to_owned();
@@ -102,6 +111,14 @@ fn resolve(given: &Path) -> Result<Option<PathBuf>, Cause> {
             Err(_) => return Ok(Some(file.canonicalize().unwrap_or(file))),
         }
     }
+}
+
+/// What `file` is, if it is of a kind that lands among the outputs only by a slip, such as a glob.
+fn precious_kind(file: &Path) -> Option<FileKind> {
+    use FileKind::{Ptau, R1cs, Wasm, Wtns, Zkey};
+    let mut magic = [0; 4];
+    File::open(file).ok()?.read_exact(&mut magic).ok()?;
+    FileKind::sniff(&magic).filter(|kind| matches!(kind, Zkey | Wtns | R1cs | Ptau | Wasm))
 }
 
 /// Renaming would ignore a file's write protection, so that is tried as well as the folder's.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{Outputs, R1csFile, SnarkjsCurve};
+use proofmill::formats::{FileKind, Outputs, R1csFile, SnarkjsCurve};
 use proofmill::groth16::dev_setup;
 use proofmill::timeline;
 
@@ -26,7 +26,7 @@ impl DevSetup {
     pub fn run(&self) -> Result<()> {
         let circuit = R1csFile::open(&self.circuit)?;
         let inputs: &[&Path] = &[&self.circuit];
-        let output = Outputs::check([&self.key], inputs)?;
+        let output = Outputs::check_for(FileKind::Zkey, [&self.key], inputs)?;
         let recorder = self.flags.recorder(inputs, &[&self.key])?.start();
         on_curve!(circuit.curve(), E => self.set_up::<E>(&circuit, output))?;
         log::warn!(

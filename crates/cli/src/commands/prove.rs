@@ -37,8 +37,9 @@ impl Prove {
         let inputs: &[&Path] = &[&self.key, &self.witness];
         let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
         let recorder = (self.flags.recorder(inputs, &[&self.proof, &self.public])?).start();
-        on_curve!(key.curve(), E => self.prove::<E>(&key, &witness, outputs))?;
-        recorder.finish()
+        let proved = on_curve!(key.curve(), E => self.prove::<E>(&key, &witness, outputs));
+        // The timeline of a failure is of use too.
+        proved.and(recorder.finish())
     }
 
     fn prove<E: SnarkjsCurve>(

@@ -4,7 +4,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use proofmill_formats::Outputs;
+use proofmill_formats::{FileKind, Outputs};
 use tempfile::TempDir;
 
 use crate::sample::assert_refused;
@@ -115,4 +115,23 @@ fn pipes_and_open_descriptors_are_written_in_place() {
     let mut piped = String::new();
     reader.read_to_string(&mut piped).unwrap();
     assert_eq!([piped, text(&log)], ["onetwo", "earlier three"]);
+}
+
+#[test]
+fn a_key_or_witness_is_replaced_only_by_its_own_kind() {
+    let (_folder, [key, witness]) = paths(["key", "witness"]);
+    fs::write(&key, "zkey and so on").unwrap();
+    fs::write(&witness, "wtns and so on").unwrap();
+    assert!(Outputs::check_for(FileKind::Zkey, [&key], &[]).is_ok());
+    for refusal in [
+        Outputs::check([&key], &[]),
+        Outputs::check_for(FileKind::Zkey, [&witness], &[]),
+    ] {
+        assert!(
+            refusal
+                .unwrap_err()
+                .to_string()
+                .contains("would be overwritten")
+        );
+    }
 }
