@@ -9,7 +9,7 @@ use std::mem::offset_of;
 
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
-use ark_ec::{bls12, bn};
+use ark_ec::{bls12, bn, mnt4};
 use ark_ff::{Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeField};
 
 const _: () = assert!(cfg!(target_endian = "little"));
@@ -112,14 +112,26 @@ pub trait PairingCurve:
     type G1Curve: Curve<ScalarField = Self::ScalarField>;
     /// The curve of G2.
     type G2Curve: Curve<ScalarField = Self::ScalarField>;
+
+    /// Whether the Miller loop returns for any reduced coordinates. One that inverts, as MNT4's
+    /// does, may panic on a point outside its group.
+    #[doc(hidden)]
+    const LOOP_TAKES_ANY_POINT: bool = false;
 }
 
 impl<C: bn::BnConfig<G1Config: Curve, G2Config: Curve>> PairingCurve for bn::Bn<C> {
     type G1Curve = C::G1Config;
     type G2Curve = C::G2Config;
+    const LOOP_TAKES_ANY_POINT: bool = true;
 }
 
 impl<C: bls12::Bls12Config<G1Config: Curve, G2Config: Curve>> PairingCurve for bls12::Bls12<C> {
+    type G1Curve = C::G1Config;
+    type G2Curve = C::G2Config;
+    const LOOP_TAKES_ANY_POINT: bool = true;
+}
+
+impl<C: mnt4::MNT4Config<G1Config: Curve, G2Config: Curve>> PairingCurve for mnt4::MNT4<C> {
     type G1Curve = C::G1Config;
     type G2Curve = C::G2Config;
 }

@@ -93,16 +93,14 @@ impl fmt::Display for CurveId {
     }
 }
 
-/// snarkjs's root of unity of order n = 2^`log_size`, which is 5^((r − 1)/n), or `None` if the
-/// field has no root of that order.
+/// snarkjs's root of unity of order n = 2^`log_size`, which is k^((r − 1)/n) for the least
+/// non-residue k, or `None` if the field has no root of that order.
 ///
-/// 5 is the least non-residue on both curves. arkworks starts from 7 on BLS12-381, so its roots
-/// there do not fit a zkey.
-pub fn root_of_unity<E: SnarkjsCurve>(log_size: u32) -> Option<E::ScalarField> {
-    fn from_five<F: PrimeField>(log_size: u32) -> Option<F> {
-        let squarings = F::TWO_ADICITY.checked_sub(log_size)?;
-        let largest = F::from(5u64).pow(F::TRACE);
-        Some((0..squarings).fold(largest, |root, _| root.square()))
-    }
-    from_five(log_size)
+/// k is 5 on both of snarkjs's curves. arkworks starts from 7 on BLS12-381, so its roots there do
+/// not fit a zkey.
+pub fn root_of_unity<F: PrimeField>(log_size: u32) -> Option<F> {
+    let squarings = F::TWO_ADICITY.checked_sub(log_size)?;
+    let non_residue = (2u64..).map(F::from).find(|k| k.legendre().is_qnr())?;
+    let largest = non_residue.pow(F::TRACE);
+    Some((0..squarings).fold(largest, |root, _| root.square()))
 }

@@ -90,12 +90,10 @@ pub enum Cause {
     },
     /// The key's domain is too large for its field.
     #[error(
-        "has a domain of 2^{log_size} points, and {curve} has no root of unity of twice that \
+        "has a domain of 2^{log_size} points, and its curve has no root of unity of twice that \
          order; use a smaller circuit"
     )]
     DomainTooLarge {
-        /// The curve of the key.
-        curve: CurveId,
         /// The base-2 logarithm of the domain's size.
         log_size: u32,
     },

@@ -1,6 +1,6 @@
 //! What can go wrong in Groth16. No message shows a witness value.
 
-use proofmill_formats::{CurveId, Rejection};
+use proofmill_formats::Rejection;
 
 /// Why a proof, witness or key was refused or could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -46,11 +46,12 @@ pub enum Error {
          `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`; if both pass, try `--device cpu`"
     )]
     WitnessOrKey,
-    /// The field lacks the roots of unity for a circuit of this size.
-    #[error("a domain of 2^{log_size} rows is needed, but {curve} allows at most 2^{limit}")]
+    /// The field lacks the roots of unity for a circuit of this size, or 32-bit rows do not reach it.
+    #[error(
+        "a domain of 2^{log_size} rows is needed, but a key on this curve has at most 2^{limit}: \
+         use a smaller circuit"
+    )]
     DomainTooLarge {
-        /// The curve.
-        curve: CurveId,
         /// The base-2 logarithm of the size that is needed.
         log_size: u32,
         /// The largest such logarithm on this curve.

@@ -2,7 +2,7 @@
 
 use ark_ff::{Field, batch_inversion_and_mul};
 use proofmill_arith::Scalar;
-use proofmill_formats::{SnarkjsCurve, root_of_unity};
+use proofmill_formats::root_of_unity;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -10,6 +10,8 @@ use crate::random::secret_scalar;
 
 /// Values for each task: enough to repay an inversion and an exponentiation.
 const BLOCK: usize = 1 << 12;
+/// A key numbers its rows in 32 bits, however many roots of unity the field has.
+const MOST_LOG_SIZE: u32 = 31;
 
 /// The n powers of ω = g², where g has order 2n.
 pub(crate) struct Domain<F> {
@@ -18,13 +20,10 @@ pub(crate) struct Domain<F> {
 }
 
 impl<F: Scalar> Domain<F> {
-    pub fn new<E: SnarkjsCurve<ScalarField = F>>(log_size: u32) -> Result<Self, Error> {
-        let too_large = Error::DomainTooLarge {
-            curve: E::ID,
-            log_size,
-            limit: F::TWO_ADICITY - 1,
-        };
-        let g = root_of_unity::<E>(log_size.saturating_add(1)).ok_or(too_large)?;
+    pub fn new(log_size: u32) -> Result<Self, Error> {
+        let limit = MOST_LOG_SIZE.min(F::TWO_ADICITY - 1);
+        let g = (log_size <= limit).then(|| root_of_unity(log_size + 1));
+        let g = (g.flatten()).ok_or(Error::DomainTooLarge { log_size, limit })?;
         let size = 1 << log_size;
         Ok(Self { size, g })
     }

@@ -1,4 +1,6 @@
 //! Groth16 for circom circuits, with the keys and conventions of snarkjs.
+//!
+//! Keys in memory may be on any pairing. Only files are limited to the curves of snarkjs.
 
 mod check;
 mod circuit;

@@ -11,11 +11,9 @@
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::Field;
-use proofmill_arith::{FieldSpec, GroupSpec, Scalar};
+use proofmill_arith::{FieldSpec, GroupSpec, PairingCurve, Scalar};
 use proofmill_device::{Devices, timeline};
-use proofmill_formats::{
-    Coefficient, Coefficients, Matrix, R1cs, SnarkjsCurve, VerifyingKey, Zkey,
-};
+use proofmill_formats::{Coefficient, Coefficients, Matrix, R1cs, VerifyingKey, Zkey};
 use proofmill_msm::internal::{cpu_seconds, multiples, multiples_program};
 use rayon::prelude::*;
 
@@ -32,21 +30,21 @@ const BLOCK: usize = 1 << 12;
 ///
 /// **For tests only.** Whoever ran this could have kept the secrets, and could then forge proofs.
 /// The key records that it has had no contribution.
-pub fn dev_setup<E: SnarkjsCurve>(
+pub fn dev_setup<E: PairingCurve>(
     devices: &Devices,
     circuit: &R1cs<E::ScalarField>,
 ) -> Result<Zkey<E>, Error> {
     setup(devices, circuit)
 }
 
-pub(crate) fn setup<E: SnarkjsCurve>(
+pub(crate) fn setup<E: PairingCurve>(
     devices: &Devices,
     circuit: &dyn Circuit<E::ScalarField>,
 ) -> Result<Zkey<E>, Error> {
     let circuit = &WithPublicRows(circuit);
     let (rows, public) = (circuit.constraints(), circuit.public());
     let domain_size = rows.next_power_of_two().max(2);
-    let domain = Domain::new::<E>(domain_size.ilog2())?;
+    let domain = Domain::<E::ScalarField>::new(domain_size.ilog2())?;
 
     let groups = [GroupSpec::of::<E::G1Curve>(), GroupSpec::of::<E::G2Curve>()];
     let scalar = FieldSpec::of::<E::ScalarField>();

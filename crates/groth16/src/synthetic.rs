@@ -16,8 +16,9 @@
 use std::ops::Range;
 
 use ark_ff::{AdditiveGroup, Field, UniformRand};
+use proofmill_arith::PairingCurve;
 use proofmill_device::Devices;
-use proofmill_formats::{SnarkjsCurve, Witness, Zkey};
+use proofmill_formats::{Witness, Zkey};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rayon::prelude::*;
@@ -34,7 +35,7 @@ const CONSTANTS: usize = 256;
 /// The hard case for a prover: a circuit that fills its domain, with as many wires as constraints,
 /// each wire in both A and B, and witnesses of distinct full-width values.
 #[derive(Clone, Debug)]
-pub struct SyntheticCircuit<E: SnarkjsCurve> {
+pub struct SyntheticCircuit<E: PairingCurve> {
     /// m, which is even.
     size: usize,
     /// L, a power of two from 2 to m.
@@ -42,13 +43,13 @@ pub struct SyntheticCircuit<E: SnarkjsCurve> {
     constants: Vec<E::ScalarField>,
 }
 
-impl<E: SnarkjsCurve> SyntheticCircuit<E> {
+impl<E: PairingCurve> SyntheticCircuit<E> {
     /// The circuit for a domain of 2^`log_size` rows, from 2^2 up to what the curve allows.
     pub fn new(log_size: u32) -> Result<Self, Error> {
         if log_size < 2 {
             return Err(Error::DomainTooSmall(log_size));
         }
-        Domain::new::<E>(log_size)?;
+        Domain::<E::ScalarField>::new(log_size)?;
         let rows = 1usize << log_size;
         let mut rng = StdRng::seed_from_u64(u64::MAX);
         Ok(Self {
@@ -96,7 +97,7 @@ impl<E: SnarkjsCurve> SyntheticCircuit<E> {
     }
 }
 
-impl<E: SnarkjsCurve> Circuit<E::ScalarField> for SyntheticCircuit<E> {
+impl<E: PairingCurve> Circuit<E::ScalarField> for SyntheticCircuit<E> {
     fn wires(&self) -> usize {
         self.size
     }

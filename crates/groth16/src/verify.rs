@@ -22,7 +22,7 @@ use crate::Error;
 /// A verifying key, prepared for many proofs.
 #[derive(Clone, Debug)]
 pub struct Verifier<E: PairingCurve> {
-    minus_alpha_beta: MillerLoopOutput<E>,
+    minus_alpha_beta: E::TargetField,
     gamma: E::G2Prepared,
     delta: E::G2Prepared,
     ic: Vec<E::G1Affine>,
@@ -32,7 +32,7 @@ impl<E: PairingCurve> Verifier<E> {
     /// Prepares `key`, which is trusted. The file readers have checked its points.
     pub fn new(key: &VerifyingKey<E>) -> Self {
         Self {
-            minus_alpha_beta: E::miller_loop(-key.alpha_g1, key.beta_g2),
+            minus_alpha_beta: miller_loop::<E>(-key.alpha_g1, key.beta_g2.into()),
             gamma: key.gamma_g2.into(),
             delta: key.delta_g2.into(),
             ic: key.ic.clone(),
@@ -58,29 +58,48 @@ impl<E: PairingCurve> Verifier<E> {
 
     /// The factors that need no proof.
     pub(crate) fn statement(&self, x: E::G1) -> E::TargetField {
-        E::miller_loop(-x, self.gamma.clone()).0 * self.minus_alpha_beta.0
+        miller_loop::<E>((-x).into(), self.gamma.clone()) * self.minus_alpha_beta
     }
 
     pub(crate) fn check(&self, statement: E::TargetField, proof: &Proof<E>) -> Result<(), Error> {
-        // The loops take any reduced coordinates, so they need not wait for the rest of the checks.
-        if !(proof.a.is_reduced() && proof.b.is_reduced() && proof.c.is_reduced()) {
+        // Loops that take any reduced coordinates need not wait for the rest of the checks.
+        let is_reduced = proof.a.is_reduced() && proof.b.is_reduced() && proof.c.is_reduced();
+        let checks_come_first = !(E::LOOP_TAKES_ANY_POINT && is_reduced);
+        if checks_come_first {
             proof.validate()?;
         }
         let (product, valid) = rayon::join(
             || {
                 let (of_b, of_c) = rayon::join(
-                    || E::miller_loop(proof.a, proof.b),
-                    || E::miller_loop(-proof.c, self.delta.clone()),
+                    || match proof.b.is_zero() {
+                        true => E::TargetField::one(),
+                        false => miller_loop::<E>(proof.a, proof.b.into()),
+                    },
+                    || miller_loop::<E>(-proof.c, self.delta.clone()),
                 );
-                E::final_exponentiation(MillerLoopOutput(of_b.0 * of_c.0 * statement))
+                E::final_exponentiation(MillerLoopOutput(of_b * of_c * statement))
             },
-            || proof.validate(),
+            || {
+                if checks_come_first {
+                    Ok(())
+                } else {
+                    proof.validate()
+                }
+            },
         );
         valid?;
         match product {
             Some(product) if product.0.is_one() => Ok(()),
             _ => Err(Error::InvalidProof),
         }
+    }
+}
+
+/// The identity pairs to 1, which arkworks knows for BN and BLS12 curves but not for MNT4.
+fn miller_loop<E: PairingCurve>(p: E::G1Affine, q: E::G2Prepared) -> E::TargetField {
+    match p.is_zero() {
+        true => E::TargetField::one(),
+        false => E::miller_loop(p, q).0,
     }
 }
 

@@ -14,7 +14,7 @@ pub use self::read::ZkeyFile;
 use crate::container::{Format, Section};
 use crate::groth16::validate_setup_point;
 use crate::source::named;
-use crate::{Cause, Error, FileKind, SnarkjsCurve, VerifyingKey};
+use crate::{Cause, Error, FileKind, VerifyingKey};
 
 const PROTOCOL: Section = Section::new(1, "protocol");
 const HEADER: Section = Section::new(2, "header");
@@ -83,7 +83,7 @@ pub struct Zkey<E: PairingCurve> {
     pub contributions: Option<usize>,
 }
 
-impl<E: SnarkjsCurve> Zkey<E> {
+impl<E: PairingCurve> Zkey<E> {
     /// Whether the key has had no contribution, which makes it fit for tests only.
     pub fn lacks_contribution(&self) -> bool {
         self.contributions == Some(0) || self.verifying_key.is_forgeable()
@@ -132,7 +132,7 @@ impl<E: SnarkjsCurve> Zkey<E> {
     }
 }
 
-fn validate_sizes<E: SnarkjsCurve>(wires: usize, public: usize, rows: usize) -> Result<(), Cause> {
+fn validate_sizes<E: PairingCurve>(wires: usize, public: usize, rows: usize) -> Result<(), Cause> {
     if public >= wires {
         let problem = format!("counts {public} public signals among {wires} wires");
         return Err(Cause::malformed(HEADER, problem));
@@ -141,9 +141,9 @@ fn validate_sizes<E: SnarkjsCurve>(wires: usize, public: usize, rows: usize) -> 
         let problem = format!("has a domain of {rows} points, which is not a power of two");
         return Err(Cause::malformed(HEADER, problem));
     }
-    let (curve, log_size) = (E::ID, rows.ilog2());
+    let log_size = rows.ilog2();
     if log_size >= E::ScalarField::TWO_ADICITY {
-        return Err(Cause::DomainTooLarge { curve, log_size });
+        return Err(Cause::DomainTooLarge { log_size });
     }
     Ok(())
 }

@@ -166,12 +166,12 @@ fn a_section_above_4_gib_is_read() {
 
 #[test]
 fn roots_of_unity_are_those_of_snarkjs() {
-    assert_eq!(root_of_unity::<Bn254>(28), Some(Fr::TWO_ADIC_ROOT_OF_UNITY));
-    assert_eq!(root_of_unity::<Bn254>(1), Some(-Fr::ONE));
-    assert_eq!(root_of_unity::<Bn254>(0), Some(Fr::ONE));
-    assert_eq!(root_of_unity::<Bn254>(29), None);
+    assert_eq!(root_of_unity::<Fr>(28), Some(Fr::TWO_ADIC_ROOT_OF_UNITY));
+    assert_eq!(root_of_unity::<Fr>(1), Some(-Fr::ONE));
+    assert_eq!(root_of_unity::<Fr>(0), Some(Fr::ONE));
+    assert_eq!(root_of_unity::<Fr>(29), None);
     assert_eq!(
-        root_of_unity::<Bls12_381>(32).unwrap().to_string(),
+        root_of_unity::<ark_bls12_381::Fr>(32).unwrap().to_string(),
         "937917089079007706106976984802249742464848817460758522850752807661925904159"
     );
 }

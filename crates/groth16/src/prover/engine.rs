@@ -9,9 +9,9 @@ use std::ops::Add;
 use std::sync::LazyLock;
 
 use ark_ff::PrimeField;
-use proofmill_arith::GroupSpec;
+use proofmill_arith::{GroupSpec, PairingCurve};
 use proofmill_device::{Device, Devices, timeline};
-use proofmill_formats::{Proof, SnarkjsCurve, Zkey};
+use proofmill_formats::{Proof, Zkey};
 use proofmill_msm::Options;
 use proofmill_msm::internal::{self as msm, divide, on_each, shares};
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ use crate::{Error, Verifier};
 /// A device takes a range of H if it has at least this fraction of the fastest one's speed.
 const LEAST_SPEED_FOR_H: f64 = 0.5;
 
-pub(super) struct Engine<E: SnarkjsCurve> {
+pub(super) struct Engine<E: PairingCurve> {
     choice: Devices,
     key: Zkey<E>,
     verifier: Verifier<E>,
@@ -32,7 +32,7 @@ pub(super) struct Engine<E: SnarkjsCurve> {
 }
 
 /// A rough time for one dense proof on the CPU.
-pub(super) fn cpu_seconds<E: SnarkjsCurve>(key: &Zkey<E>) -> f64 {
+pub(super) fn cpu_seconds<E: PairingCurve>(key: &Zkey<E>) -> f64 {
     let bits = E::ScalarField::MODULUS_BIT_SIZE as usize;
     let in_g1 = |terms| msm::cpu_seconds(&GroupSpec::of::<E::G1Curve>(), bits, terms);
     // The NTTs take about half as long as the sum over H.
@@ -41,7 +41,7 @@ pub(super) fn cpu_seconds<E: SnarkjsCurve>(key: &Zkey<E>) -> f64 {
         + 1.5 * in_g1(key.domain_size)
 }
 
-impl<E: SnarkjsCurve> Engine<E> {
+impl<E: PairingCurve> Engine<E> {
     pub fn new(choice: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
         let _span = timeline::span("load key");
         let start = || -> Result<_, Error> {
@@ -108,7 +108,7 @@ impl<E: SnarkjsCurve> Engine<E> {
 
 /// Touches the pages of the key's points for as long as there is `time`, which spares the upload
 /// their faults.
-fn map_pages<E: SnarkjsCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
+fn map_pages<E: PairingCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
     const PAGE_BYTES: usize = 4096;
     let sections = [
         key.h.bytes(),
@@ -126,7 +126,7 @@ fn map_pages<E: SnarkjsCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
     });
 }
 
-fn divide_among<E: SnarkjsCurve>(
+fn divide_among<E: PairingCurve>(
     devices: &[Device],
     key: &Zkey<E>,
     matrices: &Matrices<E::ScalarField>,
@@ -152,7 +152,7 @@ fn divide_among<E: SnarkjsCurve>(
         .collect()
 }
 
-impl<E: SnarkjsCurve> fmt::Display for Engine<E> {
+impl<E: PairingCurve> fmt::Display for Engine<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = self.working_devices().map(Device::to_string).collect();
         f.write_str(&names.join(", "))

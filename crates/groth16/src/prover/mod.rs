@@ -16,8 +16,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use proofmill_arith::PairingCurve;
 use proofmill_device::{Devices, Error as DeviceError, timeline};
-use proofmill_formats::{Proof, SnarkjsCurve, Zkey};
+use proofmill_formats::{Proof, Zkey};
 use proofmill_msm::Options;
 
 use self::engine::Engine;
@@ -28,7 +29,7 @@ use crate::{Error, SyntheticCircuit};
 const KNOWN_ANSWER_LOG_SIZE: u32 = 7;
 
 /// A proving key loaded onto devices. Any number of threads may prove with it at once.
-pub struct Prover<E: SnarkjsCurve> {
+pub struct Prover<E: PairingCurve> {
     key: Zkey<E>,
     options: Options,
     /// Replaced when its device fails and another stands by.
@@ -36,7 +37,7 @@ pub struct Prover<E: SnarkjsCurve> {
     known_answer_key: OnceLock<Zkey<E>>,
 }
 
-impl<E: SnarkjsCurve> Prover<E> {
+impl<E: PairingCurve> Prover<E> {
     /// Loads `key` onto `devices`, with as large tables as the memory budget allows. If few proofs
     /// are wanted, say so with [`Options::uses`], and only what they repay is prepared.
     pub fn new(devices: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
@@ -177,7 +178,7 @@ impl<E: SnarkjsCurve> Prover<E> {
 }
 
 /// Loads `key` onto `devices`, or onto the first of their stand-ins that takes it.
-fn prepare_in_turn<E: SnarkjsCurve>(
+fn prepare_in_turn<E: PairingCurve>(
     mut devices: Devices,
     key: &Zkey<E>,
     options: &Options,

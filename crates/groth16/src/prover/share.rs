@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use proofmill_arith::{FieldSpec, GroupSpec, Scalar, Vector};
+use proofmill_arith::{FieldSpec, GroupSpec, PairingCurve, Scalar, Vector};
 use proofmill_device::{Device, Gate, GpuInfo, Program, Queue, Reservation, footprint, timeline};
-use proofmill_formats::{Coefficient, SnarkjsCurve, Zkey};
+use proofmill_formats::{Coefficient, Zkey};
 use proofmill_msm::Options;
 use proofmill_msm::internal::{self as msm, Budget, Column, Pending, Profile, Shard};
 use proofmill_ntt::{Domain, QuotientNumerator, Tuning};
@@ -21,7 +21,7 @@ const LEAST_MSM_BYTES: usize = 12 << 20;
 pub(super) struct Matrices<F>([Arc<Csr<F>>; 2]);
 
 impl<F: Scalar> Matrices<F> {
-    pub fn of<E: SnarkjsCurve<ScalarField = F>>(key: &Zkey<E>) -> Result<Self, Error> {
+    pub fn of<E: PairingCurve<ScalarField = F>>(key: &Zkey<E>) -> Result<Self, Error> {
         let _span = timeline::span("read matrices");
         let entry = |index| {
             let Coefficient {
@@ -61,7 +61,7 @@ impl<F: Scalar> Matrices<F> {
     }
 }
 
-pub(super) struct Share<E: SnarkjsCurve> {
+pub(super) struct Share<E: PairingCurve> {
     device: Device,
     wires: Range<usize>,
     /// A, B1, B2 and L. L starts with an identity for each public wire, so that all four line up.
@@ -81,7 +81,7 @@ struct Quotient<F> {
     points: Shard<'static, F>,
 }
 
-impl<E: SnarkjsCurve> Share<E> {
+impl<E: PairingCurve> Share<E> {
     /// Every kernel that a share may need, so that they can all compile at once.
     pub fn programs(info: &GpuInfo, options: &Options) -> Vec<Program> {
         let groups = [GroupSpec::of::<E::G1Curve>(), GroupSpec::of::<E::G2Curve>()];
@@ -147,9 +147,7 @@ impl<E: SnarkjsCurve> Share<E> {
         if !rows.is_empty() {
             let budget = budget(h.bytes() as f64 / point_bytes as f64, unreserved() / 2);
             let points = Shard::prepare(device, vec![h], options, budget)?;
-            quotient = Some(Quotient::prepare::<E>(
-                device, matrices, rows.start, points,
-            )?);
+            quotient = Some(Quotient::prepare(device, matrices, rows.start, points)?);
         }
         Ok(Self {
             device: device.clone(),
@@ -212,7 +210,7 @@ impl<E: SnarkjsCurve> Share<E> {
 
 impl<F: Scalar> Quotient<F> {
     /// A zkey's H points go with the values of A B - C at the odd powers of g, where g has order 2n.
-    fn prepare<E: SnarkjsCurve<ScalarField = F>>(
+    fn prepare(
         device: &Device,
         Matrices([a, b]): &Matrices<F>,
         first_row: usize,
@@ -220,7 +218,7 @@ impl<F: Scalar> Quotient<F> {
     ) -> Result<Self, Error> {
         let _span = timeline::span("prepare quotient");
         let size = a.rows();
-        let g = lagrange::Domain::new::<E>(size.ilog2())?.g();
+        let g = lagrange::Domain::<F>::new(size.ilog2())?.g();
         let domain = Domain::new(size.ilog2())?
             .with_root(g.square())?
             .with_shift(g)?;
