@@ -4,11 +4,10 @@ use ark_ec::short_weierstrass::{Affine, Bucket, Projective};
 use proofmill_arith::{Curve, GroupSpec, as_bytes, as_bytes_mut};
 use proofmill_device::{Device, Gpu, args};
 use proofmill_msm::internal::program_like_accumulation;
-use rayon::prelude::*;
 
 use crate::curves::{CurveName, GroupName, name};
 use crate::runner::Clock;
-use crate::{Case, RandomBases, Result, Runner};
+use crate::{Case, RandomBases, Result, Runner, parallel};
 
 const INPUTS: usize = 64;
 /// What one thread does.
@@ -53,12 +52,9 @@ impl Arguments {
         runner.measure(case("product", PRODUCTS), &mut |clock| {
             let results = match &device {
                 Device::Gpu(gpu) => launch(gpu, "multiply", inputs, threads, 1, clock)?,
-                Device::Cpu => clock.time(|| {
-                    (0..threads)
-                        .into_par_iter()
-                        .map(|thread| multiply(inputs, thread))
-                        .collect()
-                }),
+                Device::Cpu => {
+                    clock.time(|| parallel::map(threads, |thread| multiply(inputs, thread)))
+                }
             };
             Ok(results.iter().eq(expected.iter().cycle().take(threads)))
         })?;
@@ -74,17 +70,11 @@ impl Arguments {
                     .iter())
                 .map(|&[x, y, zz, zzz]| Bucket { x, y, zz, zzz })
                 .collect(),
-                Device::Cpu => clock.time(|| {
-                    (0..threads)
-                        .into_par_iter()
-                        .map(|thread| add(inputs, thread))
-                        .collect()
-                }),
+                Device::Cpu => clock.time(|| parallel::map(threads, |thread| add(inputs, thread))),
             };
-            let is_right = |(thread, sum): (usize, Bucket<C>)| {
-                Projective::from(sum) == expected[thread % INPUTS]
-            };
-            Ok(results.into_par_iter().enumerate().all(is_right))
+            let is_right =
+                |thread: usize| Projective::from(results[thread]) == expected[thread % INPUTS];
+            Ok(!parallel::map(threads, is_right).contains(&false))
         })
     }
 }

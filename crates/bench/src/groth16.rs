@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
 use clap::value_parser;
+use proofmill_arith::PairingCurve;
 use proofmill_formats::{CurveId, FileKind, Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile};
 use proofmill_groth16::{Prover, SyntheticCircuit};
 
@@ -62,12 +63,18 @@ impl Arguments {
         }
         self.log_size
             .iter()
-            .try_for_each(|log_size| match self.curve {
-                CurveName::Bn254 => self.synthetic::<Bn254>(runner, *log_size),
-                CurveName::Bls12_381 => self.synthetic::<Bls12_381>(runner, *log_size),
-                CurveName::Bls12_377 => Err(Error::Usage(
-                    "Groth16 keys are on bn254 or bls12-381".into(),
-                )),
+            .try_for_each(|&log_size| match (&self.save, self.curve) {
+                (None, curve) => {
+                    on_pairing!(curve, "Groth16", E => self.in_memory::<E>(runner, log_size))
+                }
+                (Some(folder), CurveName::Bn254) => self.saved::<Bn254>(runner, log_size, folder),
+                (Some(folder), CurveName::Bls12_381) => {
+                    self.saved::<Bls12_381>(runner, log_size, folder)
+                }
+                (Some(_), curve) => Err(Error::Usage(format!(
+                    "snarkjs's files cannot be on {}: --save needs --curve bn254 or bls12-381",
+                    name(curve)
+                ))),
             })
     }
 
@@ -82,27 +89,46 @@ impl Arguments {
         witness.check_fits(E::ID, key.wires)?;
         let witness = witness.parse::<E>()?;
         let circuit = path.display().to_string();
-        self.measure(runner, &circuit, &key, &mut |prover, clock| {
-            self.prove(prover, &[&witness], clock)
-        })
+        self.measure(
+            runner,
+            E::ID.into(),
+            &circuit,
+            &key,
+            &mut |prover, clock| self.prove(prover, &[&witness], clock),
+        )
     }
 
-    fn synthetic<E: SnarkjsCurve>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
+    fn in_memory<E: PairingCurve>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
         let circuit = SyntheticCircuit::<E>::new(log_size)?;
-        let key = match &self.save {
-            None => circuit.dev_setup(&runner.devices)?,
-            Some(folder) => {
-                let [key, witness] = ["circuit.zkey", "witness.wtns"].map(|file| folder.join(file));
-                let outputs = (
-                    Outputs::check_for(FileKind::Zkey, [&key], &[])?,
-                    Outputs::check_for(FileKind::Wtns, [&witness], &[])?,
-                );
-                let made = circuit.dev_setup(&runner.devices)?;
-                outputs.0.stream(|out| made.write(out))?;
-                outputs.1.stream(|out| circuit.witness(0).write(out))?;
-                ZkeyFile::open(key)?.parse()?
-            }
-        };
+        let key = circuit.dev_setup(&runner.devices)?;
+        self.synthetic(runner, &circuit, &key)
+    }
+
+    fn saved<E: SnarkjsCurve>(
+        &self,
+        runner: &mut Runner<'_>,
+        log_size: u32,
+        folder: &Path,
+    ) -> Result<()> {
+        let circuit = SyntheticCircuit::<E>::new(log_size)?;
+        let [key, witness] = ["circuit.zkey", "witness.wtns"].map(|file| folder.join(file));
+        let outputs = (
+            Outputs::check_for(FileKind::Zkey, [&key], &[])?,
+            Outputs::check_for(FileKind::Wtns, [&witness], &[])?,
+        );
+        let made = circuit.dev_setup(&runner.devices)?;
+        outputs.0.stream(|out| made.write(out))?;
+        drop(made);
+        outputs.1.stream(|out| circuit.witness(0).write(out))?;
+        self.synthetic(runner, &circuit, &ZkeyFile::open(key)?.parse()?)
+    }
+
+    fn synthetic<E: PairingCurve>(
+        &self,
+        runner: &mut Runner<'_>,
+        circuit: &SyntheticCircuit<E>,
+        key: &Zkey<E>,
+    ) -> Result<()> {
         let (mut seeds, count) = (
             1..,
             if self.batch.is_some() {
@@ -111,7 +137,7 @@ impl Arguments {
                 1
             },
         );
-        self.measure(runner, "dense", &key, &mut |prover, clock| {
+        self.measure(runner, self.curve, "dense", key, &mut |prover, clock| {
             let witnesses: Vec<_> = (0..count)
                 .zip(&mut seeds)
                 .map(|(_, seed)| circuit.witness(seed))
@@ -127,7 +153,7 @@ impl Arguments {
         })
     }
 
-    fn prove<E: SnarkjsCurve>(
+    fn prove<E: PairingCurve>(
         &self,
         prover: &Prover<E>,
         witnesses: &[&[E::ScalarField]],
@@ -146,9 +172,10 @@ impl Arguments {
         Ok(proofs.into_iter().try_for_each(|proof| proof.map(drop))?)
     }
 
-    fn measure<E: SnarkjsCurve>(
+    fn measure<E: PairingCurve>(
         &self,
         runner: &mut Runner<'_>,
+        curve: CurveName,
         circuit: &str,
         key: &Zkey<E>,
         run: Run<'_, E>,
@@ -157,10 +184,7 @@ impl Arguments {
             settings.insert("circuit", circuit.into());
             let case = Case {
                 benchmark: "groth16",
-                curve: name(match E::ID {
-                    CurveId::Bn254 => CurveName::Bn254,
-                    CurveId::Bls12_381 => CurveName::Bls12_381,
-                }),
+                curve: name(curve),
                 log_size: Some(key.domain_size.ilog2()),
                 settings,
                 operations: self.batch.map(|count| count as usize),

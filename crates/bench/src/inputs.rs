@@ -9,6 +9,8 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
+use crate::parallel;
+
 /// Values drawn from one generator. It is fixed, so inputs do not depend on the number of threads.
 const BLOCK: usize = 1 << 14;
 const CLUSTERS: usize = 32;
@@ -87,8 +89,20 @@ impl<C: Curve> RandomBases<C> {
 
     /// The sum of `scalars[i]` times point i.
     pub fn expected(&self, scalars: &[C::ScalarField]) -> Projective<C> {
-        let terms = self.logarithms.par_iter().zip(scalars);
-        let logarithm: C::ScalarField = terms.map(|(k, scalar)| *k * scalar).sum();
+        let blocks: Vec<_> = self
+            .logarithms
+            .chunks(BLOCK)
+            .zip(scalars.chunks(BLOCK))
+            .collect();
+        let sums = parallel::map(blocks.len(), |index| -> C::ScalarField {
+            let (logarithms, scalars) = blocks[index];
+            logarithms
+                .iter()
+                .zip(scalars)
+                .map(|(k, scalar)| *k * scalar)
+                .sum()
+        });
+        let logarithm: C::ScalarField = sums.into_iter().sum();
         C::GENERATOR.into_group() * logarithm
     }
 }

@@ -1,8 +1,9 @@
 //! The benchmarks behind `proofmill bench`. Each checks its results, outside the clock.
 
-/// Evaluates `$body` with `$E` as the arkworks pairing of a [`CurveName`](curves::CurveName).
-macro_rules! on_curve {
-    ($curve:expr, $E:ident => $body:expr) => {
+/// Evaluates `$body`, a [`Result`], with `$E` as the arkworks pairing of a
+/// [`CurveName`](curves::CurveName). A curve that has none is refused as lacking `$what`.
+macro_rules! on_pairing {
+    ($curve:expr, $what:literal, $E:ident => $body:expr) => {
         match $curve {
             $crate::curves::CurveName::Bn254 => {
                 type $E = ark_bn254::Bn254;
@@ -16,24 +17,50 @@ macro_rules! on_curve {
                 type $E = ark_bls12_377::Bls12_377;
                 $body
             }
+            $crate::curves::CurveName::Mnt4_753 => {
+                type $E = ark_mnt4_753::MNT4_753;
+                $body
+            }
+            other => Err(other.lacks($what)),
         }
     };
 }
 
-/// Evaluates `$body` with `$C` as the curve of a [`GroupName`](curves::GroupName) of a pairing.
+/// Evaluates `$body`, a [`Result`], with `$C` as a [`GroupName`](curves::GroupName) of a curve.
 macro_rules! on_group {
-    ($curve:expr, $group:expr, $C:ident => $body:expr) => {
-        on_curve!($curve, E => match $group {
-            $crate::curves::GroupName::G1 => {
+    ($curve:expr, $group:expr, $C:ident => $body:expr) => {{
+        use $crate::curves::{CurveName, GroupName};
+        match ($curve, $group) {
+            (CurveName::Bls24_315, GroupName::G1) => {
+                type $C = proofmill_curves::bls24_315::G1Config;
+                $body
+            }
+            (CurveName::Secp256k1, GroupName::G1) => {
+                type $C = ark_secp256k1::Config;
+                $body
+            }
+            (CurveName::Secp128r1, GroupName::G1) => {
+                type $C = proofmill_curves::secp128r1::Config;
+                $body
+            }
+            (CurveName::Secp384r1, GroupName::G1) => {
+                type $C = ark_secp384r1::Config;
+                $body
+            }
+            (CurveName::Secp521r1, GroupName::G1) => {
+                type $C = proofmill_curves::secp521r1::Config;
+                $body
+            }
+            (curve, GroupName::G1) => on_pairing!(curve, "G1", E => {
                 type $C = <E as proofmill_arith::PairingCurve>::G1Curve;
                 $body
-            }
-            $crate::curves::GroupName::G2 => {
+            }),
+            (curve, GroupName::G2) => on_pairing!(curve, "G2", E => {
                 type $C = <E as proofmill_arith::PairingCurve>::G2Curve;
                 $body
-            }
-        })
-    };
+            }),
+        }
+    }};
 }
 
 mod arith;
@@ -43,6 +70,7 @@ mod groth16;
 mod inputs;
 mod msm;
 mod ntt;
+mod parallel;
 mod runner;
 mod scalar_mul;
 mod variants;

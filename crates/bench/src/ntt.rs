@@ -32,7 +32,7 @@ pub struct Arguments {
 impl Arguments {
     pub(crate) fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
         self.log_size.iter().try_for_each(|log_size| {
-            on_curve!(self.curve, E => self.run_on::<<E as Pairing>::ScalarField>(runner, *log_size))
+            on_pairing!(self.curve, "an NTT", E => self.run_on::<<E as Pairing>::ScalarField>(runner, *log_size))
         })
     }
 

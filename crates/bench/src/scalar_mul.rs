@@ -3,34 +3,16 @@
 use ark_ec::scalar_mul::double_and_add_affine;
 use ark_ec::short_weierstrass::SWCurveConfig;
 use ark_ff::PrimeField;
-use clap::ValueEnum;
 use proofmill_arith::Curve;
 use proofmill_curves::{bls24_315, secp128r1, secp521r1};
 use proofmill_device::Devices;
 use proofmill_scalarmul::{Method, Multiplier};
 
-use crate::curves::name;
+use crate::curves::{CurveName, name};
 use crate::{Case, Distribution, Error, Result, Runner};
 
 /// Products in a run: enough different scalars that the processor cannot learn their branches.
 const PRODUCTS: usize = 100;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum CurveName {
-    Bn254,
-    #[value(name = "bls12-381")]
-    Bls12_381,
-    #[value(name = "bls12-377")]
-    Bls12_377,
-    #[value(name = "bls24-315")]
-    Bls24_315,
-    #[value(name = "mnt4-753")]
-    Mnt4_753,
-    Secp128r1,
-    Secp256k1,
-    Secp384r1,
-    Secp521r1,
-}
 
 #[derive(clap::Args)]
 pub struct Arguments {

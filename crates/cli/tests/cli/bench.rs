@@ -39,6 +39,44 @@ fn every_benchmark_reports_a_checked_object_for_each_case() {
 }
 
 #[test]
+fn every_curve_runs_what_it_has_and_refuses_the_rest() {
+    let folder = Folder::cube();
+    let line = |benchmark, curve| {
+        format!("bench {benchmark} --curve {curve} --log-size 2 --runs 1 --device cpu")
+    };
+    let runs = |benchmark, curve| {
+        let outcome = folder.run(&line(benchmark, curve));
+        outcome.succeeds().prints(&[&format!("{curve} 2^2")]);
+    };
+    let need_a_pairing = ["msm --group g2", "ntt", "groth16"];
+    for curve in ["bn254", "bls12-381", "bls12-377", "mnt4-753"] {
+        runs("msm", curve);
+        for benchmark in need_a_pairing {
+            runs(benchmark, curve);
+        }
+    }
+    for curve in [
+        "bls24-315",
+        "secp256k1",
+        "secp128r1",
+        "secp384r1",
+        "secp521r1",
+    ] {
+        runs("msm", curve);
+        for benchmark in need_a_pairing {
+            folder.refuses(&line(benchmark, curve), 2, &[curve, "only G1", "mnt4-753"]);
+        }
+    }
+    for curve in ["bls12-377", "mnt4-753"] {
+        folder.refuses(
+            &line("groth16 --save .", curve),
+            2,
+            &[curve, "--save needs"],
+        );
+    }
+}
+
+#[test]
 fn the_table_names_the_device_and_the_case() {
     let outcome = Folder::cube().run("bench ntt --log-size 3 --runs 1 --device cpu");
     outcome

@@ -1,0 +1,16 @@
+//! A parallel map that compiles rayon's machinery once, rather than once for each curve.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+/// `work(0)` to `work(count - 1)`, each of which should take microseconds at least.
+pub(crate) fn map<T: Send + Sync>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let slots: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
+    for_each(count, &|index| _ = slots[index].set(work(index)));
+    slots.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(work);
+}
