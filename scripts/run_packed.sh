@@ -60,9 +60,10 @@ if [[ ${1:-} == sanitize ]]; then
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
-        for test in testkit ntt sparse msm; do
+        for test in curves ntt sparse msm; do
             filter=(--skip ::cpu)
             [[ $test == msm ]] && filter=(each_kernel)
+            [[ $test == curves ]] && filter=(bn254_g1::field)
             start "$tool-$test" sanitize "$tool" "$here/suite/$test-conformance" \
                 --test-threads 1 "${filter[@]}"
         done

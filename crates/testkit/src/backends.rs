@@ -64,6 +64,12 @@ pub fn is_real_gpu(devices: &Devices) -> bool {
             .is_some_and(|gpu| !gpu.info().is_cpu)
 }
 
+/// Whether to try every method on every group: on a card, or where `PROOFMILL_TEST_GRID` asks.
+pub fn is_whole_grid(devices: &Devices) -> bool {
+    let is_asked = std::env::var_os("PROOFMILL_TEST_GRID").is_some();
+    is_real_gpu(devices) || (is_asked && devices.open().unwrap()[0].gpu().is_some())
+}
+
 /// Every length to 70 (to 1,025 on a card), then 2^k - 1, 2^k and 2^k + 1, in rising order.
 pub fn lengths(devices: &Devices) -> Vec<usize> {
     if small_only() {

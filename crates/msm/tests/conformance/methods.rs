@@ -11,15 +11,11 @@ use proofmill_arith::{Curve, Vector};
 use proofmill_device::{Devices, Faults};
 use proofmill_msm::{Bases, Error, Method, Options, SharedBases};
 use proofmill_testkit::{
-    accelerator, accelerator_name, awkward_points, awkward_values, cpu, is_real_gpu, random_points,
-    random_values, rng, small_only,
+    accelerator, accelerator_name, awkward_points, awkward_values, cpu, is_real_gpu, is_whole_grid,
+    random_points, random_values, rng, small_only,
 };
 
 use crate::cases::*;
-
-fn is_whole_grid() -> bool {
-    is_real_gpu(&accelerator()) || std::env::var_os("PROOFMILL_TEST_GRID").is_some()
-}
 
 fn preset(method: &str, plan: &str) -> Options {
     planned(plan).method(method.parse().unwrap())
@@ -69,7 +65,7 @@ fn every_method<C: Curve>() {
         true => &[127, 128, 129, 1025, 4095, 40_000],
         false => &[129],
     };
-    let shorter = 0..if is_whole_grid() { 34 } else { 3 };
+    let shorter = 0..if is_whole_grid(&accelerator()) { 34 } else { 3 };
     for count in shorter.chain(longer.iter().copied()) {
         options
             .iter()
@@ -84,7 +80,7 @@ fn every_method_on_bn254() {
 
 #[test]
 fn every_method_on_bls12_381() {
-    match is_whole_grid() {
+    match is_whole_grid(&accelerator()) {
         true => every_method::<Bls381G1>(),
         false => check::<Bls381G1>(&accelerator(), 40, &quick(Method::Wlc, "")),
     }
@@ -95,7 +91,7 @@ fn every_method_on_bls12_381() {
 fn other_kinds_of_curve() {
     for method in [Method::WlcHomogeneous, Method::InputBalanced, Method::Dbc] {
         check::<ark_secp384r1::Config>(&accelerator(), 20, &quick(method, ""));
-        if is_whole_grid() {
+        if is_whole_grid(&accelerator()) {
             check::<Bn254G2>(&accelerator(), 20, &quick(method, ""));
         }
     }
@@ -127,7 +123,7 @@ fn every_window_on_bn254() {
 
 #[test]
 fn every_window_on_bls12_381() {
-    match is_whole_grid() {
+    match is_whole_grid(&accelerator()) {
         true => every_window::<Bls381G1>(1),
         // 255 is a multiple of both, so the top window is full.
         false => [3, 5].into_iter().for_each(|window| {

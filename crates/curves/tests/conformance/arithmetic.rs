@@ -15,7 +15,7 @@ fn upload<T: Element>(stream: &Stream, values: &[T]) -> Buffer {
     buffer
 }
 
-fn check<C: Curve>() {
+pub fn check<C: Curve>() {
     let (gpu, rng) = (gpu(), &mut rng(1));
     let (stream, module) = (
         gpu.stream().unwrap(),
@@ -86,24 +86,4 @@ fn check<C: Curve>() {
             "p = {p}, q = {q}"
         );
     }
-}
-
-macro_rules! groups {
-    ($($name:ident: $curve:ty,)*) => {
-        $(#[test]
-        fn $name() {
-            check::<$curve>();
-        })*
-    };
-}
-
-groups! {
-    bn254_g1: ark_bn254::g1::Config,
-    bn254_g2: ark_bn254::g2::Config,
-    bls12_381_g1: ark_bls12_381::g1::Config,
-    bls12_381_g2: ark_bls12_381::g2::Config,
-    non_residue_minus_five: ark_bls12_377::g2::Config,
-    no_spare_bit: ark_secp256k1::Config,
-    no_spare_bit_and_a_minus_three: ark_secp384r1::Config,
-    twenty_four_limbs_and_non_residue_thirteen: ark_mnt4_753::g2::Config,
 }

@@ -1,4 +1,0 @@
-//! Compares each operation with arkworks on every back end.
-
-mod arithmetic;
-mod uploads;
