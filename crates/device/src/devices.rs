@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::driver::Driver;
 use crate::{Error, Faults, Gpu, MemoryUse, Result, cuda, opencl, survey, timeline};
@@ -112,6 +112,19 @@ impl Devices {
             choice: Choice::AllOf(vec![DeviceId::Cpu]),
             ..Self::default()
         }
+    }
+
+    /// The devices that `PROOFMILL_DEVICE` names, or `auto` if it is unset or empty. The variable
+    /// is read once, and every call in the process shares the same opened devices.
+    pub fn from_environment() -> Result<Self> {
+        static SHARED: LazyLock<Result<Devices>> = LazyLock::new(|| {
+            let names = std::env::var_os("PROOFMILL_DEVICE").unwrap_or_default();
+            match names.to_string_lossy().trim() {
+                "" => Ok(Devices::auto()),
+                names => names.parse(),
+            }
+        });
+        SHARED.clone()
     }
 
     /// The same choice, opened afresh, with at most `bytes` of buffers on each GPU.

@@ -46,6 +46,29 @@ pub enum Error {
          `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`; if both pass, try `--device cpu`"
     )]
     WitnessOrKey,
+    /// The same, for a circuit written in Rust.
+    #[error(
+        "no valid proof results, so the circuit's values break its constraints, or the key is \
+         damaged or for another circuit: look for an unsatisfied constraint with your library's \
+         test constraint system"
+    )]
+    CircuitOrKey,
+    /// The sizes of a key do not fit a circuit written in Rust.
+    #[error(
+        "the key has {key} {what}, but the circuit needs {circuit}; use the key that was made for \
+         this circuit"
+    )]
+    OtherCircuit {
+        /// What was counted.
+        what: &'static str,
+        /// The count in the key.
+        key: usize,
+        /// The count that the circuit needs.
+        circuit: usize,
+    },
+    /// The named point of such a key is unusable.
+    #[error("the key's {0} is the identity or outside its group; use an undamaged key")]
+    KeyPoint(&'static str),
     /// The field lacks the roots of unity for a circuit of this size, or 32-bit rows do not reach it.
     #[error(
         "a domain of 2^{log_size} rows is needed, but a key on this curve has at most 2^{limit}: \
@@ -95,7 +118,8 @@ impl Error {
             Self::Rejected(_)
             | Self::InvalidProof
             | Self::Unsatisfied { .. }
-            | Self::WitnessOrKey => true,
+            | Self::WitnessOrKey
+            | Self::CircuitOrKey => true,
             _ => false,
         }
     }

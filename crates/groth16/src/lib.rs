@@ -18,3 +18,11 @@ pub use prover::Prover;
 pub use setup::dev_setup;
 pub use synthetic::SyntheticCircuit;
 pub use verify::Verifier;
+
+/// What the front ends for arkworks and bellman build on.
+#[doc(hidden)]
+pub mod internal {
+    pub use proofmill_sparse::Entry;
+
+    pub use crate::prover::bare::{BareKey, Constraints, check_count};
+}

@@ -29,6 +29,14 @@
 pub use proofmill_arith::{Curve, Element, PairingCurve, Points, Scalar, Vector};
 pub use proofmill_device::Devices;
 
+/// Proofs for arkworks circuits, with the keys and the verifier of `ark-groth16`.
+#[cfg(feature = "arkworks")]
+pub mod arkworks {
+    pub use proofmill_arkworks::{
+        Error, Groth16, PreparedKey, proof_to_json, verifying_key_to_json,
+    };
+}
+
 /// Curves that arkworks lacks, as arkworks configs.
 pub mod curves {
     pub use proofmill_curves::{bls24_315, secp128r1, secp521r1};

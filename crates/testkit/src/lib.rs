@@ -7,6 +7,7 @@ mod backends;
 mod fields;
 mod inputs;
 mod programs;
+mod snarkjs;
 
 pub use backends::{
     accelerator, accelerator_name, cpu, gpu, is_real_gpu, is_whole_grid, lengths, small_only,
@@ -14,3 +15,4 @@ pub use backends::{
 pub use fields::{FourLimbs, SixLimbs};
 pub use inputs::{awkward_points, awkward_values, random_points, random_values, rng};
 pub use programs::{arithmetic_program, compile_for_cuda};
+pub use snarkjs::assert_snarkjs_verifies;

@@ -15,9 +15,10 @@ use std::sync::OnceLock;
 
 use ark_ec::{AffineRepr, CurveGroup};
 use proofmill_arith::PairingCurve;
-use proofmill_formats::{Proof, Zkey};
+use proofmill_formats::Proof;
 use zeroize::Zeroizing;
 
+use super::key::Key;
 use crate::Error;
 use crate::random::secret_scalar;
 
@@ -45,14 +46,14 @@ impl<E: PairingCurve> Add for Sums<E> {
 
 /// One proof's secrets.
 pub(super) struct Blinding<'a, E: PairingCurve> {
-    key: &'a Zkey<E>,
+    key: &'a Key<E>,
     rho: Zeroizing<E::ScalarField>,
     sigma: Zeroizing<E::ScalarField>,
     masks: OnceLock<Zeroizing<(E::G1, E::G2)>>,
 }
 
 impl<'a, E: PairingCurve> Blinding<'a, E> {
-    pub fn fresh(key: &'a Zkey<E>) -> Result<Self, Error> {
+    pub fn fresh(key: &'a Key<E>) -> Result<Self, Error> {
         Ok(Self {
             key,
             rho: Zeroizing::new(secret_scalar()?),

@@ -6,18 +6,19 @@
 
 use std::fmt;
 use std::ops::Add;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use ark_ff::PrimeField;
 use proofmill_arith::{GroupSpec, PairingCurve};
 use proofmill_device::{Device, Devices, timeline};
-use proofmill_formats::{Proof, Zkey};
+use proofmill_formats::Proof;
 use proofmill_msm::Options;
 use proofmill_msm::internal::{self as msm, divide, on_each, shares};
 use rayon::prelude::*;
 
 use super::blinding::Blinding;
-use super::share::{Matrices, Share};
+use super::key::{Key, Matrices};
+use super::share::Share;
 use crate::{Error, Verifier};
 
 /// A device takes a range of H if it has at least this fraction of the fastest one's speed.
@@ -25,14 +26,14 @@ const LEAST_SPEED_FOR_H: f64 = 0.5;
 
 pub(super) struct Engine<E: PairingCurve> {
     choice: Devices,
-    key: Zkey<E>,
+    key: Arc<Key<E>>,
     verifier: Verifier<E>,
     /// At least one, with any on the CPU last.
     shares: Vec<Share<E>>,
 }
 
 /// A rough time for one dense proof on the CPU.
-pub(super) fn cpu_seconds<E: PairingCurve>(key: &Zkey<E>) -> f64 {
+pub(super) fn cpu_seconds<E: PairingCurve>(key: &Key<E>) -> f64 {
     let bits = E::ScalarField::MODULUS_BIT_SIZE as usize;
     let in_g1 = |terms| msm::cpu_seconds(&GroupSpec::of::<E::G1Curve>(), bits, terms);
     // The NTTs take about half as long as the sum over H.
@@ -42,7 +43,7 @@ pub(super) fn cpu_seconds<E: PairingCurve>(key: &Zkey<E>) -> f64 {
 }
 
 impl<E: PairingCurve> Engine<E> {
-    pub fn new(choice: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
+    pub fn new(choice: &Devices, key: &Arc<Key<E>>, options: &Options) -> Result<Self, Error> {
         let _span = timeline::span("load key");
         let start = || -> Result<_, Error> {
             let mut devices = choice.open()?.to_vec();
@@ -55,7 +56,7 @@ impl<E: PairingCurve> Engine<E> {
         // Starting a GPU is mostly waiting, so the key is read meanwhile.
         let (devices, matrices, verifier) = std::thread::scope(|scope| {
             let starting = scope.spawn(start);
-            let (matrices, verifier) = (Matrices::of(key), Verifier::new(&key.verifying_key));
+            let (matrices, verifier) = (key.matrices(), Verifier::new(&key.verifying_key));
             map_pages(key, || !starting.is_finished());
             (starting.join(), matrices, verifier)
         });
@@ -69,13 +70,13 @@ impl<E: PairingCurve> Engine<E> {
     }
 
     /// The whole of `key` on a device that is open already.
-    pub fn on_one(device: &Device, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
+    pub fn on_one(device: &Device, key: &Arc<Key<E>>, options: &Options) -> Result<Self, Error> {
         let devices = std::slice::from_ref(device);
         Ok(Self {
             choice: Devices::cpu(),
             key: key.clone(),
             verifier: Verifier::new(&key.verifying_key),
-            shares: divide_among(devices, key, &Matrices::of(key)?, options)?,
+            shares: divide_among(devices, key, &key.matrices()?, options)?,
         })
     }
 
@@ -108,7 +109,7 @@ impl<E: PairingCurve> Engine<E> {
 
 /// Touches the pages of the key's points for as long as there is `time`, which spares the upload
 /// their faults.
-fn map_pages<E: PairingCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
+fn map_pages<E: PairingCurve>(key: &Key<E>, time: impl Fn() -> bool + Sync) {
     const PAGE_BYTES: usize = 4096;
     let sections = [
         key.h.bytes(),
@@ -128,7 +129,7 @@ fn map_pages<E: PairingCurve>(key: &Zkey<E>, time: impl Fn() -> bool + Sync) {
 
 fn divide_among<E: PairingCurve>(
     devices: &[Device],
-    key: &Zkey<E>,
+    key: &Key<E>,
     matrices: &Matrices<E::ScalarField>,
     options: &Options,
 ) -> Result<Vec<Share<E>>, Error> {
@@ -136,7 +137,7 @@ fn divide_among<E: PairingCurve>(
     let least = LEAST_SPEED_FOR_H * speeds.iter().copied().fold(0.0, f64::max);
     let speed_for_h = |speed: &f64| if *speed >= least { *speed } else { 0.0 };
     let rows = divide(
-        key.domain_size,
+        key.h.len(),
         &speeds.iter().map(speed_for_h).collect::<Vec<_>>(),
     );
     (devices.iter().zip(divide(key.wires, &speeds)).zip(rows))

@@ -8,8 +8,12 @@
 //! A key has no C matrix, so a wrong witness shows only as a proof that fails its check, and so
 //! does a faulty device. A second attempt and a known-answer test tell the two apart.
 
+pub(crate) mod bare;
 mod blinding;
 mod engine;
+mod key;
+mod origin;
+mod quotient;
 mod share;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -22,6 +26,7 @@ use proofmill_formats::{Proof, Zkey};
 use proofmill_msm::Options;
 
 use self::engine::Engine;
+use self::key::Key;
 use crate::check::check_shape;
 use crate::{Error, SyntheticCircuit};
 
@@ -30,11 +35,11 @@ const KNOWN_ANSWER_LOG_SIZE: u32 = 7;
 
 /// A proving key loaded onto devices. Any number of threads may prove with it at once.
 pub struct Prover<E: PairingCurve> {
-    key: Zkey<E>,
+    key: Arc<Key<E>>,
     options: Options,
     /// Replaced when its device fails and another stands by.
     engine: Mutex<Arc<Engine<E>>>,
-    known_answer_key: OnceLock<Zkey<E>>,
+    known_answer_key: OnceLock<Arc<Key<E>>>,
 }
 
 impl<E: PairingCurve> Prover<E> {
@@ -42,13 +47,18 @@ impl<E: PairingCurve> Prover<E> {
     /// are wanted, say so with [`Options::uses`], and only what they repay is prepared.
     pub fn new(devices: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self, Error> {
         key.validate_shape()?;
+        Self::load(devices, key.clone().into(), options)
+    }
+
+    fn load(devices: &Devices, key: Key<E>, options: &Options) -> Result<Self, Error> {
+        let key = Arc::new(key);
         let devices = match options.uses_on_any_device() {
-            Some(proofs) => devices.for_one_job(proofs as f64 * engine::cpu_seconds(key)),
+            Some(proofs) => devices.for_one_job(proofs as f64 * engine::cpu_seconds(&key)),
             None => devices.clone(),
         };
         Ok(Self {
-            engine: Mutex::new(Arc::new(prepare_in_turn(devices, key, options)?)),
-            key: key.clone(),
+            engine: Mutex::new(Arc::new(prepare_in_turn(devices, &key, options)?)),
+            key,
             options: options.clone(),
             known_answer_key: OnceLock::new(),
         })
@@ -120,7 +130,7 @@ impl<E: PairingCurve> Prover<E> {
             return Ok(proof);
         }
         self.test_known_answer(engine)?;
-        Err(Error::WitnessOrKey)
+        Err(self.key.origin.blame())
     }
 
     /// Has each of the engine's devices prove a small circuit whose witness is right.
@@ -132,7 +142,7 @@ impl<E: PairingCurve> Prover<E> {
             // Made outside the cell, where no rayon thread can end up waiting for itself.
             None => {
                 let key = circuit.dev_setup(&Devices::cpu())?;
-                self.known_answer_key.get_or_init(|| key)
+                self.known_answer_key.get_or_init(|| Arc::new(key.into()))
             }
         };
         let (witness, options) = (circuit.witness(0), self.options.for_self_test());
@@ -180,7 +190,7 @@ impl<E: PairingCurve> Prover<E> {
 /// Loads `key` onto `devices`, or onto the first of their stand-ins that takes it.
 fn prepare_in_turn<E: PairingCurve>(
     mut devices: Devices,
-    key: &Zkey<E>,
+    key: &Arc<Key<E>>,
     options: &Options,
 ) -> Result<Engine<E>, Error> {
     loop {

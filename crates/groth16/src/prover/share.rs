@@ -1,65 +1,21 @@
 //! One device's part of every proof: a range of the wires, and a range of H.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use proofmill_arith::{FieldSpec, GroupSpec, PairingCurve, Scalar, Vector};
+use proofmill_arith::{FieldSpec, GroupSpec, PairingCurve, Vector};
 use proofmill_device::{Device, Gate, GpuInfo, Program, Queue, Reservation, footprint, timeline};
-use proofmill_formats::{Coefficient, Zkey};
 use proofmill_msm::Options;
-use proofmill_msm::internal::{self as msm, Budget, Column, Pending, Profile, Shard};
-use proofmill_ntt::{Domain, QuotientNumerator, Tuning};
-use proofmill_sparse::{Csr, Entry, Matrix};
+use proofmill_msm::internal::{self as msm, Budget, Column, Profile, Shard};
+use proofmill_ntt::{QuotientNumerator, Tuning};
+use proofmill_sparse::Matrix;
 
 use super::blinding::Sums;
-use crate::{Error, lagrange};
+use super::key::{Key, Matrices};
+use super::quotient::Quotient;
+use crate::Error;
 
 /// The MSMs can stream any key through this much, however slowly.
 const LEAST_MSM_BYTES: usize = 12 << 20;
-
-/// A and B in host memory.
-pub(super) struct Matrices<F>([Arc<Csr<F>>; 2]);
-
-impl<F: Scalar> Matrices<F> {
-    pub fn of<E: PairingCurve<ScalarField = F>>(key: &Zkey<E>) -> Result<Self, Error> {
-        let _span = timeline::span("read matrices");
-        let entry = |index| {
-            let Coefficient {
-                matrix,
-                row,
-                wire,
-                raw,
-            } = key.coefficients.get(index);
-            Entry {
-                matrix: matrix as usize,
-                row,
-                column: wire,
-                raw,
-            }
-        };
-        let count = key.coefficients.len();
-        let matrices = Csr::build(
-            key.domain_size,
-            key.wires,
-            count,
-            entry,
-            Coefficient::value_of,
-        )?;
-        Ok(Self(matrices.map(Arc::new)))
-    }
-
-    /// What the quotient keeps on a GPU, and what it borrows for each proof.
-    fn quotient_bytes(&self) -> (usize, usize) {
-        let rows = self.0[0].rows();
-        let mut kept = QuotientNumerator::<F>::resident_bytes(rows.ilog2(), Tuning::default());
-        let mut borrowed = footprint(3 * rows * size_of::<F>()) + footprint(rows * size_of::<F>());
-        for matrix in &self.0 {
-            kept += Matrix::<F>::resident_bytes(rows, matrix.entries(), matrix.table_len());
-            borrowed += Matrix::<F>::scratch_bytes(matrix.entries());
-        }
-        (kept, borrowed)
-    }
-}
 
 pub(super) struct Share<E: PairingCurve> {
     device: Device,
@@ -70,15 +26,6 @@ pub(super) struct Share<E: PairingCurve> {
     lanes: usize,
     /// On a GPU: what admits a proof to a lane, and the memory that is not the MSMs'.
     claims: Option<(Gate, Reservation)>,
-}
-
-/// All that leads to the sum over a range of H.
-struct Quotient<F> {
-    size: usize,
-    matrices: [Matrix<F>; 2],
-    numerator: QuotientNumerator<F>,
-    first_row: usize,
-    points: Shard<'static, F>,
 }
 
 impl<E: PairingCurve> Share<E> {
@@ -97,7 +44,7 @@ impl<E: PairingCurve> Share<E> {
     /// points, and shrink their tables or stream their bases to fit.
     pub fn prepare(
         device: &Device,
-        key: &Zkey<E>,
+        key: &Key<E>,
         matrices: &Matrices<E::ScalarField>,
         wires: Range<usize>,
         rows: Range<usize>,
@@ -119,7 +66,7 @@ impl<E: PairingCurve> Share<E> {
             let (kept, borrowed) = if rows.is_empty() {
                 (0, 0)
             } else {
-                matrices.quotient_bytes()
+                Quotient::bytes(key.origin, matrices)
             };
             let for_each_proof = borrowed + footprint(key.wires * size_of::<E::ScalarField>());
             // Bases that fit one chunk need less, which leaves the known-answer test its chance.
@@ -147,7 +94,9 @@ impl<E: PairingCurve> Share<E> {
         if !rows.is_empty() {
             let budget = budget(h.bytes() as f64 / point_bytes as f64, unreserved() / 2);
             let points = Shard::prepare(device, vec![h], options, budget)?;
-            quotient = Some(Quotient::prepare(device, matrices, rows.start, points)?);
+            quotient = Some(Quotient::prepare(
+                device, key.origin, matrices, rows.start, points,
+            )?);
         }
         Ok(Self {
             device: device.clone(),
@@ -201,49 +150,9 @@ impl<E: PairingCurve> Share<E> {
             b2: over_wires.column(2),
             c: over_wires.column(3),
         };
-        if let Some(over_h) = over_h {
-            sums.c += over_h.wait()?.column::<E::G1Curve>(0);
+        if let Some((quotient, over_h)) = self.quotient.as_ref().zip(over_h) {
+            sums.c += quotient.finish::<E::G1Curve>(over_h)?;
         }
         Ok(sums)
-    }
-}
-
-impl<F: Scalar> Quotient<F> {
-    /// A zkey's H points go with the values of A B - C at the odd powers of g, where g has order 2n.
-    fn prepare(
-        device: &Device,
-        Matrices([a, b]): &Matrices<F>,
-        first_row: usize,
-        points: Shard<'static, F>,
-    ) -> Result<Self, Error> {
-        let _span = timeline::span("prepare quotient");
-        let size = a.rows();
-        let g = lagrange::Domain::<F>::new(size.ilog2())?.g();
-        let domain = Domain::new(size.ilog2())?
-            .with_root(g.square())?
-            .with_shift(g)?;
-        Ok(Self {
-            size,
-            matrices: [
-                Matrix::on(device, a.clone(), None)?,
-                Matrix::on(device, b.clone(), None)?,
-            ],
-            numerator: QuotientNumerator::on(device, &domain, Tuning::default())?,
-            first_row,
-            points,
-        })
-    }
-
-    fn enqueue(&self, queue: &Queue, witness: &Vector<F>) -> Result<Pending, Error> {
-        let mut rows = Vector::unwritten(queue, 3 * self.size)?;
-        let mut numerator = Vector::unwritten(queue, self.size)?;
-        for (position, matrix) in self.matrices.iter().enumerate() {
-            matrix.enqueue(queue, witness, &mut rows, position * self.size)?;
-        }
-        self.numerator.enqueue(queue, &mut rows, &mut numerator)?;
-        drop(rows);
-        Ok(self
-            .points
-            .enqueue(queue, &numerator, self.first_row, Profile::DENSE)?)
     }
 }

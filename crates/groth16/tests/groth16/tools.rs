@@ -8,6 +8,7 @@ use proofmill_formats::{
     Proof, ProofFile, PublicFile, R1cs, R1csFile, SnarkjsCurve, Witness, WtnsFile, Zkey,
     public_to_json,
 };
+use proofmill_testkit::assert_snarkjs_verifies;
 use tempfile::TempDir;
 
 /// The circuits in `examples/`.
@@ -98,9 +99,6 @@ pub fn assert_snarkjs_accepts<E: SnarkjsCurve>(
     public: &[E::ScalarField],
     proof: &Proof<E>,
 ) {
-    let scratch = Scratch::new();
-    fs::write(scratch.path("key.json"), key.verifying_key.to_json()).unwrap();
-    fs::write(scratch.path("public.json"), public_to_json(public)).unwrap();
-    fs::write(scratch.path("proof.json"), proof.to_json()).unwrap();
-    scratch.run("snarkjs groth16 verify key.json public.json proof.json");
+    let key = key.verifying_key.to_json();
+    assert_snarkjs_verifies(&key, &public_to_json(public), &proof.to_json());
 }

@@ -1,0 +1,104 @@
+//! An arkworks key on the devices.
+
+use ark_ec::short_weierstrass::Affine;
+use ark_groth16::{Proof, ProvingKey};
+use ark_relations::gr1cs::ConstraintSynthesizer;
+use proofmill_arith::{Curve, PairingCurve, Points};
+use proofmill_device::Devices;
+use proofmill_formats::VerifyingKey;
+use proofmill_groth16::Prover;
+use proofmill_groth16::internal::BareKey;
+use proofmill_msm::Options;
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::synthesis::{BOTH, CONSTRAINTS, Synthesis, VALUES};
+
+/// A proving key and its circuit's matrices, loaded onto devices. Any number of threads may prove
+/// with it at once.
+pub struct PreparedKey<E: PairingCurve>(Prover<E>);
+
+impl<E: PairingCurve> PreparedKey<E> {
+    /// Loads a copy of `key` onto `devices`. An arkworks key has no matrices, so `circuit` is run
+    /// for them as it was at setup: it needs no values.
+    ///
+    /// The key may come from arkworks' default reduction or from ark-circom's.
+    pub fn new(
+        devices: &Devices,
+        key: &ProvingKey<E>,
+        circuit: impl ConstraintSynthesizer<E::ScalarField>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let synthesis = Synthesis::run(circuit, CONSTRAINTS, 0)?;
+        Self::load(devices, key, &synthesis, options)
+    }
+
+    /// A verified proof, blinded with fresh values from the operating system.
+    ///
+    /// `circuit` is run for its values alone, so its constraint system counts no constraints.
+    pub fn prove(
+        &self,
+        circuit: impl ConstraintSynthesizer<E::ScalarField>,
+    ) -> Result<Proof<E>, Error> {
+        self.prove_values(Synthesis::run(circuit, VALUES, self.0.wires())?)
+    }
+
+    /// The devices that proofs now run on, described.
+    pub fn devices(&self) -> String {
+        self.0.devices()
+    }
+
+    /// One proof from a key that stays in host memory.
+    pub(crate) fn prove_once(
+        key: &ProvingKey<E>,
+        circuit: impl ConstraintSynthesizer<E::ScalarField>,
+    ) -> Result<Proof<E>, Error> {
+        let devices = Devices::from_environment().map_err(proofmill_groth16::Error::from)?;
+        let synthesis = Synthesis::run(circuit, BOTH, key.a_query.len())?;
+        Self::load(&devices, key, &synthesis, &Options::default().uses(1))?.prove_values(synthesis)
+    }
+
+    fn load(
+        devices: &Devices,
+        key: &ProvingKey<E>,
+        synthesis: &Synthesis<E::ScalarField>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let constraints = synthesis.constraints()?;
+        let key = BareKey {
+            verifying_key: convert_verifying_key(&key.vk),
+            beta_g1: key.beta_g1,
+            delta_g1: key.delta_g1,
+            a: copy(&key.a_query),
+            b1: copy(&key.b_g1_query),
+            b2: copy(&key.b_g2_query),
+            c: copy(&key.l_query),
+            h: copy(&key.h_query),
+        };
+        Ok(Self(key.load(devices, constraints, options)?))
+    }
+
+    fn prove_values(&self, synthesis: Synthesis<E::ScalarField>) -> Result<Proof<E>, Error> {
+        let (public, witness) = (synthesis.public(), synthesis.into_witness()?);
+        let proofmill_formats::Proof { a, b, c } = self.0.prove_assigned(public, &witness)?;
+        Ok(Proof { a, b, c })
+    }
+}
+
+pub(crate) fn convert_verifying_key<E: PairingCurve>(
+    key: &ark_groth16::VerifyingKey<E>,
+) -> VerifyingKey<E> {
+    VerifyingKey {
+        alpha_g1: key.alpha_g1,
+        beta_g2: key.beta_g2,
+        gamma_g2: key.gamma_g2,
+        delta_g2: key.delta_g2,
+        ic: key.gamma_abc_g1.clone(),
+    }
+}
+
+/// Most of a copy's time goes to faulting in fresh pages, which threads can share.
+fn copy<C: Curve>(points: &[Affine<C>]) -> Points<C> {
+    let points = points.par_iter().with_min_len(1 << 12).copied();
+    points.collect::<Vec<_>>().into()
+}

@@ -1,0 +1,99 @@
+//! From the witness to the sum over a range of H, on one device.
+
+use ark_ec::short_weierstrass::Projective;
+use proofmill_arith::{Curve, Scalar, Vector};
+use proofmill_device::{Device, Queue, footprint, timeline};
+use proofmill_msm::internal::{Pending, Profile, Shard};
+use proofmill_ntt::{Ntt, QuotientNumerator, Transform, Tuning};
+use proofmill_sparse::Matrix;
+
+use super::key::Matrices;
+use super::origin::Origin;
+use crate::Error;
+
+pub(super) struct Quotient<F> {
+    size: usize,
+    matrices: [Matrix<F>; 2],
+    numerator: QuotientNumerator<F>,
+    division: Option<Division<F>>,
+    first_row: usize,
+    points: Shard<'static, F>,
+}
+
+/// Turns the values of A·B − C on the coset of g into the coefficients of (A·B − C)/Z.
+///
+/// Z is the constant gⁿ − 1 there. Transforms and sums are linear, so the values are interpolated
+/// as they are, and only the one point that results is divided.
+struct Division<F> {
+    interpolation: Ntt<F>,
+    z_inverse: F,
+}
+
+impl<F: Scalar> Quotient<F> {
+    /// What it keeps on a GPU beside its points, and what it borrows for each proof.
+    pub fn bytes(origin: Origin, matrices: &Matrices<F>) -> (usize, usize) {
+        let rows = matrices[0].rows();
+        let mut kept = QuotientNumerator::<F>::resident_bytes(rows.ilog2(), Tuning::default());
+        if origin.has_powers_of_tau() {
+            kept += Ntt::<F>::resident_bytes(rows.ilog2());
+        }
+        let mut borrowed = footprint(3 * rows * size_of::<F>()) + footprint(rows * size_of::<F>());
+        for matrix in matrices {
+            kept += Matrix::<F>::resident_bytes(rows, matrix.entries(), matrix.table_len());
+            borrowed += Matrix::<F>::scratch_bytes(matrix.entries());
+        }
+        (kept, borrowed)
+    }
+
+    pub fn prepare(
+        device: &Device,
+        origin: Origin,
+        [a, b]: &Matrices<F>,
+        first_row: usize,
+        points: Shard<'static, F>,
+    ) -> Result<Self, Error> {
+        let _span = timeline::span("prepare quotient");
+        let size = a.rows();
+        let domain = origin.domain::<F>(size.ilog2())?;
+        let mut division = None;
+        if origin.has_powers_of_tau() {
+            let z = domain.shift().pow([size as u64]) - F::ONE;
+            let inside = || Error::Unsupported("the field's generator is a root of unity".into());
+            division = Some(Division {
+                interpolation: Ntt::on(device, &domain, Tuning::default())?,
+                z_inverse: z.inverse().ok_or_else(inside)?,
+            });
+        }
+        Ok(Self {
+            size,
+            matrices: [
+                Matrix::on(device, a.clone(), None)?,
+                Matrix::on(device, b.clone(), None)?,
+            ],
+            numerator: QuotientNumerator::on(device, &domain, Tuning::default())?,
+            division,
+            first_row,
+            points,
+        })
+    }
+
+    pub fn enqueue(&self, queue: &Queue, witness: &Vector<F>) -> Result<Pending, Error> {
+        let mut rows = Vector::unwritten(queue, 3 * self.size)?;
+        let mut scalars = Vector::unwritten(queue, self.size)?;
+        for (position, matrix) in self.matrices.iter().enumerate() {
+            matrix.enqueue(queue, witness, &mut rows, position * self.size)?;
+        }
+        self.numerator.enqueue(queue, &mut rows, &mut scalars)?;
+        drop(rows);
+        if let Some(Division { interpolation, .. }) = &self.division {
+            interpolation.enqueue(queue, Transform::INVERSE.on_coset(), &mut scalars)?;
+        }
+        Ok((self.points).enqueue(queue, &scalars, self.first_row, Profile::DENSE)?)
+    }
+
+    /// Waits for what [`Self::enqueue`] began.
+    pub fn finish<C: Curve<ScalarField = F>>(&self, sum: Pending) -> Result<Projective<C>, Error> {
+        let sum = sum.wait()?.column::<C>(0);
+        Ok((self.division.as_ref()).map_or(sum, |division| sum * division.z_inverse))
+    }
+}
