@@ -63,6 +63,17 @@ impl ZkeyFile {
         self.curve
     }
 
+    /// The number of public signals, found without reading a point or a coefficient.
+    pub fn public(&self) -> Result<usize, Error> {
+        named(&self.name, || {
+            let mut header = self.header.clone();
+            let (_wires, public) = (header.count()?, header.count()?);
+            let point_bytes = 2 * self.curve.base_prime().len();
+            self.container.section(IC)?.items(public + 1, point_bytes)?;
+            Ok(public)
+        })
+    }
+
     /// Checks the sizes, the header's points, IC and every coefficient, and returns a key that
     /// points into the file.
     pub fn parse<E: SnarkjsCurve>(&self) -> Result<Zkey<E>, Error> {
