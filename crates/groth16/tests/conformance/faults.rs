@@ -35,8 +35,9 @@ fn assert_device_fails(dense: &Dense, prover: &Prover<Bn254>) {
 #[test]
 fn a_wrong_witness_costs_two_proofs_and_retires_no_device() {
     let (dense, (saboteur, devices)) = (Dense::new(4), Saboteur::on_first_device());
-    // The two plans differ in their launches, and the known-answer test is the same for both.
-    let launches_beyond_two_proofs = |plan: &str| {
+    // The known-answer test loads this circuit under the caller's plan, and proves it once.
+    let known = Dense::new(7);
+    for plan in ["", "chunk=8"] {
         let options = Options::default().plan(plan.parse().unwrap());
         let prover = Prover::new(&devices, &dense.key, &options).unwrap();
         saboteur.rest();
@@ -48,15 +49,12 @@ fn a_wrong_witness_costs_two_proofs_and_retires_no_device() {
         dense.assert_proves(&prover, 0);
         assert!(!is_on_cpu(&prover));
         let for_right = saboteur.launches();
-        assert!(for_wrong > 2 * for_right, "no known-answer test ran");
-        (for_right, for_wrong - 2 * for_right)
-    };
-    let (whole, chunked) = (
-        launches_beyond_two_proofs(""),
-        launches_beyond_two_proofs("chunk=8"),
-    );
-    assert_ne!(whole.0, chunked.0);
-    assert_eq!(whole.1, chunked.1);
+
+        saboteur.rest();
+        let tested = Prover::new(&devices, &known.key, &options.for_self_test()).unwrap();
+        known.assert_proves(&tested, 0);
+        assert_eq!(for_wrong, 2 * for_right + saboteur.launches(), "{plan}");
+    }
 }
 
 #[test]
