@@ -33,7 +33,7 @@ FAMILIES = {
     "sort": ("#e69f00", ("count_", "place_", "scan_", "sum_spans", "sample_")),
     "pairs": ("#0072b2", ("add_pairs",)),
     "accumulate": ("#d55e00", ("accumulate", "merge_carries")),
-    "reduce": ("#cc79a7", ("join_blocks", "collect_sums")),
+    "reduce": ("#cc79a7", ("join_blocks", "collect_sums", "fold_sums")),
     "other": ("#f0e442", ("",)),
     "host": ("#b4b4b4", ()),
 }
@@ -61,6 +61,7 @@ def read_msm_times(text: str) -> tuple[str, dict[tuple[str, str], dict[int, floa
         "benchmark": "msm",
         "start": "on-device",
         "scalars": "uniform",
+        "method": None,
         "plan": None,
         "table": None,
     }
