@@ -8,7 +8,7 @@
 set -uo pipefail
 results=$1
 shift
-(($#)) || set -- ceilings msm scalars opencl planner proofs circuits huge devices methods papers
+(($#)) || set -- ceilings msm scalars opencl planner proofs circuits huge devices methods papers balance
 scratch=$(mktemp -d) && mkdir -p "$results" || exit
 trap 'rm -rf "$scratch"' EXIT
 export PROOFMILL_DEVICE=cuda
@@ -101,13 +101,18 @@ papers() {
     bench msm --curve bls12-377 --log-size 20,22 --method cuzk --runs 5
     bench "${wlc[@]}" --method cuzk,wlc,input-balanced
     bench "${wlc[@]}" --method wlc --plan accumulate=snapped,lazy=no --plan accumulate=snapped
-    bench "${wlc[@]}" --method input-balanced --on-device --scalars uniform,clustered,equal,bits
     bench msm --curve bls24-315 --log-size 22 --runs 5 --method wlc-homogeneous \
         --plan accumulate=snapped --plan ''
     bench msm --curve bls12-381 --log-size 26 --runs 1 --method auto,cuzk --no-table
     bench msm --curve bls12-381 --log-size 20 --runs 3 --method cuzk --on-device \
         --plan=threads={1024,2048,4096,8192,16384,32768,65536}
     bench msm --log-size 20 --runs 3 --method auto,dbc --scalars uniform,sparse-100,sparse-1000,sparse
+}
+
+balance() {
+    local rounds=()
+    for _ in {1..30}; do rounds+=(--scalars uniform,clustered,equal,bits); done
+    bench msm --curve bls12-381 --log-size 22 --method input-balanced --on-device --runs 1 "${rounds[@]}"
 }
 
 for section in "$@"; do

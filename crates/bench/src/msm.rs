@@ -51,26 +51,25 @@ impl Arguments {
         let devices = runner.devices.clone();
         let largest = self.log_size.iter().max().unwrap_or(&0);
         let random = RandomBases::<C>::new(&devices, 1 << largest)?;
-        for (&log_size, &distribution) in self
-            .log_size
-            .iter()
-            .flat_map(|size| self.scalars.iter().map(move |kind| (size, kind)))
-        {
+        let variants = |size| self.variants.each().map(move |variant| (size, variant));
+        for (log_size, (options, settings)) in self.log_size.iter().copied().flat_map(variants) {
             let points = &random.points()[..1 << log_size];
-            let scalars = distribution.scalars(points.len(), 0);
-            let expected = random.expected(&scalars);
-            let on_device =
-                (self.on_device.then(|| Vector::new(&devices, &scalars))).transpose()?;
-            let pairs = self.as_pairs.then(|| {
-                let terms = scalars.iter().copied().enumerate();
-                terms
-                    .filter(|(_, scalar)| !scalar.is_zero())
-                    .collect::<Vec<_>>()
-            });
-            for (options, settings) in self.variants.each() {
-                let bases = (!self.from_host)
-                    .then(|| Bases::prepare(&devices, points, &options))
-                    .transpose()?;
+            // Prepared after the first scalars, which take their part of a tight budget.
+            let mut bases = None;
+            for &distribution in &self.scalars {
+                let scalars = distribution.scalars(points.len(), 0);
+                let expected = random.expected(&scalars);
+                let on_device =
+                    (self.on_device.then(|| Vector::new(&devices, &scalars))).transpose()?;
+                let pairs = self.as_pairs.then(|| {
+                    let terms = scalars.iter().copied().enumerate();
+                    terms
+                        .filter(|(_, scalar)| !scalar.is_zero())
+                        .collect::<Vec<_>>()
+                });
+                if bases.is_none() && !self.from_host {
+                    bases = Some(Bases::prepare(&devices, points, &options)?);
+                }
                 let sum = || -> proofmill_msm::Result<Projective<C>> {
                     match (&bases, &on_device, &pairs) {
                         (None, ..) => {
@@ -81,7 +80,7 @@ impl Arguments {
                         (Some(bases), ..) => bases.msm(&scalars),
                     }
                 };
-                let case = self.case(log_size, distribution, settings);
+                let case = self.case(log_size, distribution, settings.clone());
                 runner.measure(case, &mut |clock| Ok(clock.time(sum)? == expected))?;
             }
         }

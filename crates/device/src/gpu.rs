@@ -31,6 +31,8 @@ pub trait Faults: Send + Sync {
 #[derive(Clone)]
 pub struct Gpu(Arc<Opened>);
 
+type Identity = (String, usize, usize);
+
 struct Opened {
     id: DeviceId,
     driver: Arc<dyn Driver>,
@@ -38,9 +40,9 @@ struct Opened {
     ring: Ring,
     idle_streams: Mutex<BTreeMap<usize, Handle>>,
     streams_made: AtomicUsize,
-    modules: Mutex<HashMap<(String, usize, usize), Module>>,
-    /// Held while loading, so that two threads do not compile the same program.
-    loading: Mutex<()>,
+    modules: Mutex<HashMap<Identity, Module>>,
+    /// A lock for each program, so that two threads do not compile the same one.
+    compiling: Mutex<HashMap<Identity, Arc<Mutex<()>>>>,
     clock_origin: Mutex<Option<(Event, Instant)>>,
     faults: Option<Arc<dyn Faults>>,
 }
@@ -60,7 +62,7 @@ impl Gpu {
             idle_streams: Mutex::default(),
             streams_made: AtomicUsize::new(0),
             modules: Mutex::default(),
-            loading: Mutex::default(),
+            compiling: Mutex::default(),
             clock_origin: Mutex::default(),
             faults,
         })))
@@ -91,7 +93,7 @@ impl Gpu {
         self.0.pool.take(bytes, false)
     }
 
-    /// The part of the budget that nothing has reserved.
+    /// The part of the budget that is neither reserved nor in use.
     pub fn unreserved(&self) -> usize {
         self.0.pool.unreserved()
     }
@@ -140,14 +142,11 @@ impl Gpu {
         if programs.iter().all(is_loaded) {
             return Ok(());
         }
-        let _alone = self.0.loading.lock();
         let _span = timeline::span("load kernels");
         let (driver, cache) = (&self.0.driver, Cache::of_user());
         let keep = |program: &Program, handle| {
-            self.0.modules.lock().insert(
-                program.identity(),
-                Module::new(driver.clone(), handle, program),
-            );
+            let module = Module::new(driver.clone(), handle, program);
+            (self.0.modules.lock().entry(program.identity())).or_insert(module);
         };
 
         let wanted: BTreeMap<_, _> = programs
@@ -177,6 +176,17 @@ impl Gpu {
             );
         }
         on_threads(missing, |(program, toolchain, text)| {
+            let turn = (self
+                .0
+                .compiling
+                .lock()
+                .entry(program.identity())
+                .or_default())
+            .clone();
+            let _alone = turn.lock();
+            if is_loaded(program) {
+                return Ok(());
+            }
             let start = Instant::now();
             let (handle, binary) = driver.build(program, &text)?;
             log::debug!("compiled {} in {:.1?}", program.name(), start.elapsed());
@@ -227,7 +237,7 @@ impl Drop for Opened {
     }
 }
 
-/// Runs `work` on every job, on a thread for each core. These are plain threads because the caller
+/// Runs `work` on every job, on a thread for each core. These are plain threads because a job
 /// holds a lock, and a waiting rayon thread could start a job that wants it.
 fn on_threads<T: Send>(jobs: Vec<T>, work: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
     // Compilers recurse deeply on long straight-line code.

@@ -74,7 +74,9 @@ impl Pool {
     }
 
     pub fn unreserved(&self) -> usize {
-        self.budget - self.state.lock().reserved
+        // A caller's own vectors are in use without being reserved.
+        let state = self.state.lock();
+        self.budget - state.reserved.max(state.usage.held - state.idle_bytes())
     }
 
     pub fn shortage(&self, needed: usize, available: usize) -> Error {

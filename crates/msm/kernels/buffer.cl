@@ -9,12 +9,28 @@ typedef struct {
 } source;
 
 // The entry's point, or the last stored level's with the doublings that it lacks.
-INLINE affine load_point(source s, u32 position, u32 *lacking) {
-  u32 entry = s.entries[position], index = entry & ~NEGATIVE;
+INLINE const GLOBAL affine *stored_point(source s, u32 entry, u32 *lacking) {
+  u32 index = entry & ~NEGATIVE;
   *lacking = DIGITS_ODD && index >= s.table_points ? (index - s.table_points) / s.level_points + 1 : 0;
-  affine p = s.table[index - *lacking * s.level_points];
+  return s.table + (index - *lacking * s.level_points);
+}
+
+INLINE affine load_point(source s, u32 position, u32 *lacking) {
+  u32 entry = s.entries[position];
+  affine p = *stored_point(s, entry, lacking);
   p.y = fe_select(entry & NEGATIVE, fe_neg(p.y), p.y);
   return p;
+}
+
+// Starts to fetch an entry's point, so that scattered points take no longer than neighbours.
+INLINE void prefetch_point(source s, u32 position) {
+#if HAS_PTX && ADD_UNIFORM
+  u32 lacking;
+  const GLOBAL char *bytes = (const GLOBAL char *)stored_point(s, s.entries[position], &lacking);
+  UNROLL for (u32 sector = 0; sector < sizeof(affine); sector += 32) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(bytes + sector));
+  }
+#endif
 }
 
 // `take` adds some of the entries from `position` up to `end`, and returns how many.
@@ -78,6 +94,7 @@ KERNEL fill_buffer(const GLOBAL affine *table, u32 level_points, u32 table_point
       part_end = min(offsets[bucket + 1], end);
       sum = empty_partial();
     }
+    prefetch_point(s, min(position + 1, end - 1));
     position += take(&sum, s, position, part_end);
   }
   buffer[t + bucket] = xyzz_of_partial(sum);

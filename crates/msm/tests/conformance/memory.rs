@@ -1,5 +1,6 @@
 //! The memory budget and the pool.
 
+use proofmill_arith::Vector;
 use proofmill_device::Error::OutOfMemory;
 use proofmill_msm::{Bases, Error, Options};
 use proofmill_testkit::{accelerator, random_points, random_values, rng};
@@ -31,6 +32,22 @@ fn any_budget_gives_the_sum_or_says_what_is_needed() {
         });
         assert!(devices.memory_use().peak <= budget);
     }
+}
+
+#[test]
+fn bases_leave_room_for_vectors_that_are_on_the_device() {
+    let (devices, rng) = (accelerator().with_memory(6 << 20), &mut rng(3));
+    let (bases, scalars) = (
+        random_points::<Bn254G1>(3000, rng),
+        random_values(3000, rng),
+    );
+    let _other = Vector::new(&devices, &scalars.repeat(40)).unwrap();
+    let vector = Vector::new(&devices, &scalars).unwrap();
+    let prepared = Bases::prepare(&devices, &bases, &Options::default()).unwrap();
+    assert_eq!(
+        prepared.msm_vector(&vector).unwrap(),
+        expected(&bases, &scalars)
+    );
 }
 
 #[test]
