@@ -37,6 +37,24 @@ pub mod arkworks {
     };
 }
 
+/// Proofs for bellman circuits, with the parameters and the verifier of its `groth16` crate.
+#[cfg(feature = "bellman")]
+pub mod bellman {
+    pub use proofmill_bellman::bellman::{
+        PreparedKey, create_random_proof, proof_to_json, public_to_json,
+    };
+    pub use proofmill_bellman::{Error, Parameters};
+}
+
+/// Proofs for bellperson circuits, with its parameters and its verifier.
+#[cfg(feature = "bellperson")]
+pub mod bellperson {
+    pub use proofmill_bellman::bellperson::{
+        PreparedKey, create_random_proof, create_random_proof_batch, proof_to_json, public_to_json,
+    };
+    pub use proofmill_bellman::{Error, Parameters};
+}
+
 /// Curves that arkworks lacks, as arkworks configs.
 pub mod curves {
     pub use proofmill_curves::{bls24_315, secp128r1, secp521r1};
@@ -82,6 +100,12 @@ pub mod msm {
 /// Batched number-theoretic transforms.
 pub mod ntt {
     pub use proofmill_ntt::{Domain, Error, Ntt, Order, Transform};
+}
+
+/// The Spend and Output provers of Zcash Sapling, for `sapling-crypto`.
+#[cfg(feature = "sapling")]
+pub mod sapling {
+    pub use proofmill_bellman::sapling::{OutputParameters, SpendParameters};
 }
 
 /// One point times one public scalar, on the CPU and in variable time.

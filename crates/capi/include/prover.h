@@ -1,0 +1,83 @@
+/* proofmill's Groth16 prover, with the functions, results and buffer rules of rapidsnark's.
+ *
+ * Link with -lrapidsnark. PROOFMILL_DEVICE chooses the device, and is read once in a process.
+ * Any thread may call any function, and threads may share a handle.
+ *
+ * Arguments that recur:
+ *
+ *   zkey, zkey_size   The bytes of a whole .zkey file, on BN254 or BLS12-381.
+ *   zkey_path         The name of such a file. It is mapped, so do not change it while in use.
+ *   wtns, wtns_size   The bytes of a whole .wtns file.
+ *   proof, signals    Where the proof and the public signals go, as JSON on one line with a NUL.
+ *   proof_size,       Going in, the capacities of those two buffers.
+ *   signals_size      After PROVER_OK, the lengths of the texts without their NULs.
+ *                     After PROVER_ERROR_SHORT_BUFFER, capacities that will do for another try.
+ *                     Only PROVER_OK writes to the buffers.
+ *   error, error_size Where the message of a failure goes, cut to fit and with a NUL. May be NULL.
+ *
+ * NULL for any other pointer gives PROVER_ERROR.
+ */
+#ifndef PROOFMILL_PROVER_H
+#define PROOFMILL_PROVER_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PROVER_OK 0
+/* Any other failure, such as a damaged key or a witness that does not satisfy the circuit. */
+#define PROVER_ERROR 1
+#define PROVER_ERROR_SHORT_BUFFER 2
+/* The witness has more or fewer values than the circuit has wires. */
+#define PROVER_INVALID_WITNESS_LENGTH 3
+
+/* Room for a proof on either curve. rapidsnark has no such constant, since it lacks BLS12-381. */
+#define PROOFMILL_ANY_PROOF_SIZE 1100
+
+/* Stores 810, which is room for any proof on BN254. Does nothing with NULL. */
+void groth16_proof_size(unsigned long long *proof_size);
+
+/* These two store room for the public signals of any proof from the key. */
+int groth16_public_size_for_zkey_buf(const void *zkey, unsigned long long zkey_size,
+                                     unsigned long long *signals_size,
+                                     char *error, unsigned long long error_size);
+int groth16_public_size_for_zkey_file(const char *zkey_path,
+                                      unsigned long long *signals_size,
+                                      char *error, unsigned long long error_size);
+
+/* These two load a key onto the device for many proofs, and store a handle if they succeed.
+ * The first does not copy the bytes: keep them unchanged until the handle is destroyed. */
+int groth16_prover_create(void **handle,
+                          const void *zkey, unsigned long long zkey_size,
+                          char *error, unsigned long long error_size);
+int groth16_prover_create_zkey_file(void **handle,
+                                    const char *zkey_path,
+                                    char *error, unsigned long long error_size);
+
+/* Makes a proof, and verifies it before handing it out. The handle survives any failure. */
+int groth16_prover_prove(void *handle,
+                         const void *wtns, unsigned long long wtns_size,
+                         char *proof, unsigned long long *proof_size,
+                         char *signals, unsigned long long *signals_size,
+                         char *error, unsigned long long error_size);
+
+/* Frees a handle that no call is using. Does nothing with NULL. */
+void groth16_prover_destroy(void *handle);
+
+/* These two make a single proof, and prepare no more than it repays. */
+int groth16_prover(const void *zkey, unsigned long long zkey_size,
+                   const void *wtns, unsigned long long wtns_size,
+                   char *proof, unsigned long long *proof_size,
+                   char *signals, unsigned long long *signals_size,
+                   char *error, unsigned long long error_size);
+int groth16_prover_zkey_file(const char *zkey_path,
+                             const void *wtns, unsigned long long wtns_size,
+                             char *proof, unsigned long long *proof_size,
+                             char *signals, unsigned long long *signals_size,
+                             char *error, unsigned long long error_size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

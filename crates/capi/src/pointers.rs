@@ -1,0 +1,130 @@
+//! C's pointers as Rust values.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::PathBuf;
+use std::ptr::NonNull;
+use std::{ptr, slice};
+
+use bytes::Bytes;
+
+use crate::error::{Error, Result, without_panic};
+use crate::handle::Texts;
+
+pub fn required<T>(name: &'static str, pointer: *const T) -> Result<NonNull<T>> {
+    NonNull::new(pointer.cast_mut()).ok_or(Error::Null(name))
+}
+
+/// The caller's bytes, without a copy.
+///
+/// # Safety
+/// Unless `start` is null, `size` bytes from it must stay unchanged while the result or anything
+/// parsed from it lives.
+pub unsafe fn borrowed(name: &'static str, start: *const c_void, size: u64) -> Result<Bytes> {
+    let start = required(name, start)?.cast();
+    let size = isize::try_from(size).map_err(|_| Error::Size(name))?;
+    // SAFETY: the caller vouches for the range and its lifetime.
+    let bytes = unsafe { slice::from_raw_parts(start.as_ptr(), size as usize) };
+    Ok(Bytes::from_static(bytes))
+}
+
+/// A copy of a C string's bytes.
+///
+/// # Safety
+/// `start` must be null or lead to a NUL.
+pub unsafe fn text(name: &'static str, start: *const c_char) -> Result<Vec<u8>> {
+    let start = required(name, start)?;
+    // SAFETY: the caller vouches for the NUL.
+    let text = unsafe { CStr::from_ptr(start.as_ptr()) };
+    Ok(text.to_bytes().to_vec())
+}
+
+/// A file's name: any bytes on Unix, and UTF-8 elsewhere.
+///
+/// # Safety
+/// As for [`text`].
+pub unsafe fn path(name: &'static str, start: *const c_char) -> Result<PathBuf> {
+    // SAFETY: the requirement is passed on.
+    let bytes = unsafe { text(name, start) }?;
+    #[cfg(unix)]
+    let path: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
+    #[cfg(not(unix))]
+    let path = String::from_utf8_lossy(&bytes).into_owned();
+    Ok(path.into())
+}
+
+/// # Safety
+/// `buffer` must have room for `text` and a NUL.
+unsafe fn write_text(buffer: NonNull<c_char>, text: &str) {
+    // SAFETY: the caller vouches for the room, and C's buffer is not Rust's string.
+    unsafe {
+        ptr::copy_nonoverlapping(text.as_ptr().cast(), buffer.as_ptr(), text.len());
+        buffer.add(text.len()).write(0);
+    }
+}
+
+/// Runs the body of an exported function, and returns 0 or the `code` of its failure. The message
+/// is cut between characters, since wrappers decode it as UTF-8.
+///
+/// # Safety
+/// `buffer` must be null or have room for `capacity` bytes.
+pub unsafe fn report(
+    buffer: *mut c_char,
+    capacity: u64,
+    code: fn(&Error) -> c_int,
+    body: impl FnOnce() -> Result<()>,
+) -> c_int {
+    let Err(error) = without_panic(body) else {
+        return 0;
+    };
+    if let Some((buffer, room)) = NonNull::new(buffer).zip(capacity.checked_sub(1)) {
+        let message = error.to_string();
+        let end = message.floor_char_boundary(room.try_into().unwrap_or(usize::MAX));
+        // SAFETY: `end` is below the capacity.
+        unsafe { write_text(buffer, &message[..end]) };
+    }
+    code(&error)
+}
+
+/// The buffers for a proof and its public signals, and their sizes.
+pub struct Outputs([NonNull<c_char>; 2], [NonNull<u64>; 2]);
+
+impl Outputs {
+    /// # Safety
+    /// While the result lives, each pointer must be null or writable, and each buffer must be as
+    /// long as its size says.
+    pub unsafe fn new(
+        proof: *mut c_char,
+        proof_size: *mut u64,
+        signals: *mut c_char,
+        signals_size: *mut u64,
+    ) -> Result<Self> {
+        let buffers = [required("proof", proof)?, required("signals", signals)?];
+        let proof_size = required("proof_size", proof_size)?;
+        let signals_size = required("signals_size", signals_size)?;
+        Ok(Self(buffers, [proof_size, signals_size]))
+    }
+
+    /// Writes both texts or neither.
+    pub fn write(self, texts: Texts) -> Result<()> {
+        let Self(buffers, sizes) = self;
+        // SAFETY: `new` has the caller's word for the sizes.
+        let (given, store) = unsafe {
+            let store = |new: [u64; 2]| (0..2).for_each(|i| sizes[i].write(new[i]));
+            (sizes.map(|size| size.read()), store)
+        };
+        let both = [&texts.proof, &texts.signals];
+        let lengths = both.map(|text| text.len() as u64);
+        if lengths[0] >= given[0] || lengths[1] >= given[1] {
+            // The next proof has other digits, and may be longer than this one.
+            let needed = [texts.room_for_any_proof, lengths[1] + 1];
+            store(needed);
+            return Err(Error::ShortBuffer { given, needed });
+        }
+        for (buffer, text) in buffers.into_iter().zip(both) {
+            // SAFETY: the text is shorter than the buffer.
+            unsafe { write_text(buffer, text) };
+        }
+        store(lengths);
+        Ok(())
+    }
+}
