@@ -12,16 +12,28 @@ use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{bls12, bn, mnt4};
 use ark_ff::{Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeField};
 
+use crate::{FieldSpec, GroupSpec, Layout};
+
 const _: () = assert!(cfg!(target_endian = "little"));
 
-/// A field element or affine point that is nothing but 64-bit limbs.
+/// A value that a device can hold: a field element, a point, a `u32`, `u64` or `usize`, or an array
+/// of them.
 ///
 /// # Safety
 /// When [`Element::IS_PLAIN`] holds, the type must have no padding and accept every bit pattern.
+/// [`Element::LAYOUT`] must describe it.
+#[diagnostic::on_unimplemented(
+    message = "a device cannot hold a value of type `{Self}`",
+    note = "use a field element, a point, `u32`, `u64`, `usize`, or an array of them; dereference a reference"
+)]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// Whether the compiler laid the type out as devices expect.
     #[doc(hidden)]
     const IS_PLAIN: bool;
+
+    /// What a kernel sees.
+    #[doc(hidden)]
+    const LAYOUT: Layout;
 
     /// Reads one element from bytes of any alignment, without checking its range.
     ///
@@ -45,6 +57,7 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
 // SAFETY: the type is an array of `N` limbs and a marker of size zero.
 unsafe impl<C: MontConfig<N>, const N: usize> Element for Fp<MontBackend<C, N>, N> {
     const IS_PLAIN: bool = size_of::<Self>() == 8 * N;
+    const LAYOUT: Layout = Layout::Field(FieldSpec::of::<Self>);
 
     #[inline]
     fn is_reduced(&self) -> bool {
@@ -56,6 +69,7 @@ unsafe impl<C: MontConfig<N>, const N: usize> Element for Fp<MontBackend<C, N>, 
 unsafe impl<C: Fp2Config<Fp: Element>> Element for Fp2<C> {
     const IS_PLAIN: bool =
         C::Fp::IS_PLAIN && offset_of!(Self, c0) == 0 && size_of::<Self>() == 2 * size_of::<C::Fp>();
+    const LAYOUT: Layout = Layout::Extension;
 
     fn is_reduced(&self) -> bool {
         self.c0.is_reduced() && self.c1.is_reduced()
@@ -67,10 +81,69 @@ unsafe impl<C: Curve> Element for Affine<C> {
     const IS_PLAIN: bool = C::BaseField::IS_PLAIN
         && offset_of!(Self, x) == 0
         && size_of::<Self>() == 2 * size_of::<C::BaseField>();
+    const LAYOUT: Layout = Layout::Affine(GroupSpec::of::<C>);
 
     fn is_reduced(&self) -> bool {
         self.x.is_reduced() && self.y.is_reduced()
     }
+}
+
+// SAFETY: three plain coordinates fill the type.
+unsafe impl<C: Curve> Element for Projective<C> {
+    const IS_PLAIN: bool = C::BaseField::IS_PLAIN
+        && offset_of!(Self, x) == 0
+        && offset_of!(Self, y) == size_of::<C::BaseField>()
+        && size_of::<Self>() == 3 * size_of::<C::BaseField>();
+    const LAYOUT: Layout = Layout::Jacobian(GroupSpec::of::<C>);
+
+    fn is_reduced(&self) -> bool {
+        [self.x, self.y, self.z].is_reduced()
+    }
+}
+
+// SAFETY: an array adds no padding.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {
+    const IS_PLAIN: bool = T::IS_PLAIN && N > 0;
+    const LAYOUT: Layout = Layout::Array(&T::LAYOUT, N);
+
+    fn is_reduced(&self) -> bool {
+        self.iter().all(T::is_reduced)
+    }
+}
+
+macro_rules! primitives {
+    ($($type:ty: $layout:ident, $is_plain:expr;)*) => {$(
+        // SAFETY: an unsigned integer is plain, and `bool` does not claim to be.
+        unsafe impl Element for $type {
+            const IS_PLAIN: bool = $is_plain;
+            const LAYOUT: Layout = Layout::$layout;
+
+            fn is_reduced(&self) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+primitives! {
+    bool: Flag, false;
+    u32: Word, true;
+    u64: Index, true;
+    usize: Index, usize::BITS == 64;
+}
+
+/// `len` elements with every bit clear, or `None` if memory is short. The system maps each page when
+/// it is first touched, so the threads that fill the vector share that cost.
+pub(crate) fn zeroed<T: Element>(len: usize) -> Option<Vec<T>> {
+    const { assert!(T::IS_PLAIN) };
+    if len == 0 {
+        return Some(Vec::new());
+    }
+    let layout = std::alloc::Layout::array::<T>(len).ok()?;
+    // SAFETY: the size is not zero, since no plain type is empty.
+    let start = unsafe { std::alloc::alloc_zeroed(layout) };
+    // SAFETY: the global allocator made it for `len` elements, and zeros are a value of the type.
+    (!start.is_null()).then(|| unsafe { Vec::from_raw_parts(start.cast(), len, len) })
 }
 
 /// The bytes of a slice of elements.

@@ -46,6 +46,11 @@ impl FieldSpec {
         self.modulus.bits() as usize
     }
 
+    /// The modulus, if it fits 64 bits.
+    pub fn small_modulus(&self) -> Option<u64> {
+        (&self.modulus).try_into().ok()
+    }
+
     /// The 32 x 32-bit multiplications in one product.
     pub fn multiplies_per_product(&self) -> f64 {
         (2 * self.limbs * self.limbs + self.limbs) as f64

@@ -6,12 +6,16 @@
 mod element;
 mod field;
 mod group;
+mod layout;
 mod points;
 mod ptx;
+mod spare;
 mod vector;
 
 pub use element::{Curve, Element, PairingCurve, Scalar, as_bytes, as_bytes_mut};
 pub use field::FieldSpec;
 pub use group::{GroupSpec, Products};
+pub use layout::Layout;
 pub use points::Points;
+pub use spare::HostReservation;
 pub use vector::Vector;

@@ -1,23 +1,66 @@
 //! The one vector type that every operation takes.
 
-use proofmill_device::{Buffer, Devices, Gpu, Queue, Result, Stream};
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use crate::{Scalar, as_bytes, as_bytes_mut};
+use proofmill_device::{Buffer, Devices, Error, Gpu, Outstanding, Queue, Result, Stream};
 
-/// Field elements that live in host memory or on one GPU.
+use crate::element::zeroed;
+use crate::spare::HostMemory;
+use crate::{Element, as_bytes, as_bytes_mut};
+
+/// Elements that live in host memory or on one GPU, and move when they are needed elsewhere.
 ///
-/// Public calls return with the vector complete. The hidden ones that take a [`Queue`] only enqueue,
-/// and their caller orders any other queue after that one.
-pub struct Vector<F>(Storage<F>);
-
-enum Storage<F> {
-    Host(Vec<F>),
-    Device(Gpu, Buffer),
+/// Reading it in the other place leaves a copy there, until it is next written. Loops may still be
+/// at work on it; whatever reads it waits for just those, and reports their faults.
+///
+/// The hidden calls that take a [`Queue`] only enqueue, and their caller orders any other queue
+/// after that one.
+pub struct Vector<T> {
+    len: usize,
+    // At least one of the two is set, and where both are their first `len` elements agree.
+    host: OnceLock<HostMemory<T>>,
+    device: OnceLock<Resident>,
 }
 
-impl<F: Scalar> Vector<F> {
+struct Resident {
+    gpu: Gpu,
+    buffer: Buffer,
+    outstanding: Outstanding,
+}
+
+impl Resident {
+    fn new(gpu: &Gpu, buffer: Buffer) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            buffer,
+            outstanding: Outstanding::default(),
+        }
+    }
+
+    fn download(&self, offset: usize, target: &mut [u8]) -> Result<()> {
+        self.outstanding.wait_to_read()?;
+        self.gpu.stream()?.download(&self.buffer, offset, target)
+    }
+}
+
+fn upload(stream: &Stream, bytes: &[u8]) -> Result<Buffer> {
+    let buffer = stream.gpu().scratch(bytes.len())?;
+    stream.upload(bytes, &buffer, 0)?;
+    Ok(buffer)
+}
+
+fn host_shortage<T>(len: usize) -> Error {
+    Error::OutOfMemory {
+        device: "the host".into(),
+        needed: len.saturating_mul(size_of::<T>()),
+        available: 0,
+    }
+}
+
+impl<T: Element> Vector<T> {
     /// Copies `values` to the first of `devices`.
-    pub fn new(devices: &Devices, values: &[F]) -> Result<Self> {
+    pub fn new(devices: &Devices, values: &[T]) -> Result<Self> {
         let queue = Queue::new(&devices.open()?[0])?;
         let vector = Self::upload(&queue, values)?;
         queue.synchronize()?;
@@ -26,103 +69,193 @@ impl<F: Scalar> Vector<F> {
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        match &self.0 {
-            Storage::Host(values) => values.len(),
-            Storage::Device(_, buffer) => buffer.size() / size_of::<F>(),
-        }
+        self.len
     }
 
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.len == 0
+    }
+
+    /// Keeps at most the first `len` elements. It waits for nothing and frees nothing.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     /// Copies the elements to host memory.
-    pub fn to_vec(&self) -> Result<Vec<F>> {
-        match &self.0 {
-            Storage::Host(values) => Ok(values.clone()),
-            Storage::Device(gpu, buffer) => {
-                let mut values = vec![F::ZERO; self.len()];
-                gpu.stream()?
-                    .download(buffer, 0, as_bytes_mut(&mut values))?;
-                Ok(values)
-            }
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.read(0..self.len)
+    }
+
+    /// Copies the elements at `range` to host memory, and moves no others.
+    ///
+    /// # Panics
+    /// If the range is out of bounds, as a slice does.
+    pub fn read(&self, range: Range<usize>) -> Result<Vec<T>> {
+        let (len, is_inside) = (self.len, range.start <= range.end && range.end <= self.len);
+        assert!(is_inside, "{range:?} is outside a vector of length {len}");
+        let (None, Some(resident)) = (self.host.get(), self.device.get()) else {
+            return Ok(self.host().unwrap_or_default()[range].to_vec());
+        };
+        let mut values = zeroed(range.len()).ok_or_else(|| host_shortage::<T>(range.len()))?;
+        resident.download(range.start * size_of::<T>(), as_bytes_mut(&mut values))?;
+        Ok(values)
+    }
+
+    /// The elements in host memory, which are downloaded if they are not there yet.
+    pub fn as_slice(&self) -> Result<&[T]> {
+        if let Some(values) = self.host() {
+            return Ok(values);
+        }
+        let values = self.to_vec()?;
+        Ok(&self.host.get_or_init(|| values.into()).values)
+    }
+
+    /// Waits for the loops that write it, and returns the first fault on the way to its contents.
+    #[doc(hidden)]
+    pub fn complete(&self) -> Result<()> {
+        (self.device.get()).map_or(Ok(()), |resident| resident.outstanding.wait_to_read())
+    }
+
+    /// The first `len` elements of `buffer`.
+    #[doc(hidden)]
+    pub fn in_buffer(gpu: &Gpu, buffer: Buffer, len: usize) -> Self {
+        assert!(gpu.owns(&buffer) && len <= buffer.size() / size_of::<T>());
+        Self {
+            len,
+            host: OnceLock::new(),
+            device: Resident::new(gpu, buffer).into(),
         }
     }
 
     /// A copy of `values` where `queue` runs.
     #[doc(hidden)]
-    pub fn upload(queue: &Queue, values: &[F]) -> Result<Self> {
-        match queue {
-            Queue::Cpu => Ok(values.to_vec().into()),
-            Queue::Gpu(stream) => Self::upload_to(stream, values),
-        }
-    }
-
-    fn upload_to(stream: &Stream, values: &[F]) -> Result<Self> {
-        let buffer = stream.gpu().scratch(size_of_val(values))?;
-        stream.upload(as_bytes(values), &buffer, 0)?;
-        Ok(Self(Storage::Device(stream.gpu().clone(), buffer)))
+    pub fn upload(queue: &Queue, values: &[T]) -> Result<Self> {
+        Ok(match queue {
+            Queue::Cpu => values.to_vec().into(),
+            Queue::Gpu(stream) => {
+                let buffer = upload(stream, as_bytes(values))?;
+                Self::in_buffer(stream.gpu(), buffer, values.len())
+            }
+        })
     }
 
     /// Room for `len` elements where `queue` runs, to be written before they are read.
     #[doc(hidden)]
     pub fn unwritten(queue: &Queue, len: usize) -> Result<Self> {
-        Ok(Self(match queue {
-            Queue::Cpu => Storage::Host(vec![F::ZERO; len]),
-            Queue::Gpu(stream) => Storage::Device(
-                stream.gpu().clone(),
-                stream.gpu().scratch(len * size_of::<F>())?,
-            ),
-        }))
+        Ok(match queue {
+            Queue::Cpu => {
+                Self::on_host(HostMemory::take(len).ok_or_else(|| host_shortage::<T>(len))?)
+            }
+            Queue::Gpu(stream) => {
+                let buffer = stream.gpu().scratch(len * size_of::<T>())?;
+                Self::in_buffer(stream.gpu(), buffer, len)
+            }
+        })
     }
 
-    /// Moves a complete vector to where `queue` runs, unless it is there.
+    /// Makes where `queue` runs the vector's only place, with no loop at work on it, so that an
+    /// operation may write it there.
     #[doc(hidden)]
     pub fn move_to(&mut self, queue: &Queue) -> Result<()> {
-        *self = match (&self.0, queue) {
-            (Storage::Host(_), Queue::Cpu) => return Ok(()),
-            (Storage::Device(_, buffer), Queue::Gpu(stream)) if stream.gpu().owns(buffer) => {
-                return Ok(());
-            }
-            (Storage::Host(values), Queue::Gpu(stream)) => Self::upload_to(stream, values)?,
-            (Storage::Device(..), Queue::Gpu(stream)) => Self::upload_to(stream, &self.to_vec()?)?,
-            (Storage::Device(..), Queue::Cpu) => self.to_vec()?.into(),
+        let Queue::Gpu(stream) = queue else {
+            self.as_slice()?;
+            self.device.take();
+            return Ok(());
         };
+        match self.device.get_mut() {
+            Some(resident) if stream.gpu().owns(&resident.buffer) => {
+                resident.outstanding.wait_to_write()?;
+                self.host.take();
+            }
+            _ => *self = Self::upload(queue, self.as_slice()?)?,
+        }
         Ok(())
     }
 
     /// The elements, if they are in host memory.
     #[doc(hidden)]
-    pub fn host(&self) -> Option<&[F]> {
-        match &self.0 {
-            Storage::Host(values) => Some(values),
-            Storage::Device(..) => None,
-        }
+    pub fn host(&self) -> Option<&[T]> {
+        self.host.get().map(|memory| &memory.values[..self.len])
     }
 
     /// The elements for writing, if they are in host memory.
     #[doc(hidden)]
-    pub fn host_mut(&mut self) -> Option<&mut [F]> {
-        match &mut self.0 {
-            Storage::Host(values) => Some(values),
-            Storage::Device(..) => None,
-        }
+    pub fn host_mut(&mut self) -> Option<&mut [T]> {
+        let memory = self.host.get_mut()?;
+        self.device.take();
+        Some(&mut memory.values[..self.len])
     }
 
-    /// The buffer, if the elements are on `gpu`.
+    /// The GPU that has the elements, if any has.
+    #[doc(hidden)]
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.device.get().map(|resident| &resident.gpu)
+    }
+
+    fn resident_on(&self, gpu: &Gpu) -> Option<&Resident> {
+        (self.device.get()).filter(|resident| gpu.owns(&resident.buffer))
+    }
+
+    /// The buffer, if the elements are on `gpu`. It may be longer than they are. Call
+    /// [`Vector::complete`] before reading it, or [`Vector::move_to`] before writing it.
     #[doc(hidden)]
     pub fn buffer_on(&self, gpu: &Gpu) -> Option<&Buffer> {
-        match &self.0 {
-            Storage::Device(_, buffer) if gpu.owns(buffer) => Some(buffer),
-            _ => None,
+        self.resident_on(gpu).map(|resident| &resident.buffer)
+    }
+
+    /// A buffer on `gpu` that starts with the complete elements.
+    #[doc(hidden)]
+    pub fn buffer_for(&self, gpu: &Gpu) -> Result<Buffer> {
+        self.complete()?;
+        Ok(self.to_read_on(gpu)?.0)
+    }
+
+    /// A buffer on `gpu` for a loop to read, and the work on it. A vector that stays on another GPU
+    /// gives a copy, on which there is none.
+    #[doc(hidden)]
+    pub fn to_read_on(&self, gpu: &Gpu) -> Result<(Buffer, Option<&Outstanding>)> {
+        if let Some(resident) = self.resident_on(gpu) {
+            return Ok((resident.buffer.clone(), Some(&resident.outstanding)));
         }
+        let stream = gpu.stream()?;
+        let buffer = upload(&stream, as_bytes(self.as_slice()?))?;
+        stream.synchronize()?;
+        // If another thread was quicker, its copy is the one that stays.
+        let _ = self.device.set(Resident::new(gpu, buffer.clone()));
+        Ok(match self.resident_on(gpu) {
+            Some(resident) => (resident.buffer.clone(), Some(&resident.outstanding)),
+            None => (buffer, None),
+        })
+    }
+
+    /// Makes `gpu` the vector's only place, and returns its buffer for a loop to write, and the work
+    /// on it.
+    #[doc(hidden)]
+    pub fn to_write_on(&mut self, gpu: &Gpu) -> Result<(Buffer, Option<&Outstanding>)> {
+        if self.resident_on(gpu).is_none() {
+            let queue = Queue::Gpu(gpu.stream()?);
+            self.move_to(&queue)?;
+            queue.synchronize()?;
+        }
+        self.host.take();
+        self.to_read_on(gpu)
     }
 }
 
-impl<F> From<Vec<F>> for Vector<F> {
+impl<T> From<Vec<T>> for Vector<T> {
     /// Keeps the elements in host memory.
-    fn from(values: Vec<F>) -> Self {
-        Self(Storage::Host(values))
+    fn from(values: Vec<T>) -> Self {
+        Self::on_host(values.into())
+    }
+}
+
+impl<T> Vector<T> {
+    fn on_host(memory: HostMemory<T>) -> Self {
+        Self {
+            len: memory.values.len(),
+            host: memory.into(),
+            device: OnceLock::new(),
+        }
     }
 }

@@ -53,6 +53,9 @@ pub enum Error {
         /// What the driver said.
         cause: String,
     },
+    /// The vector was computed by a loop that went wrong after its launch had returned.
+    #[error(transparent)]
+    Fault(crate::Fault),
 }
 
 impl Error {

@@ -6,9 +6,11 @@
 mod cache;
 mod copiers;
 mod cuda;
+mod deferred;
 mod devices;
 mod driver;
 mod error;
+mod fault;
 mod gate;
 mod gpu;
 mod info;
@@ -22,8 +24,10 @@ mod survey;
 pub mod timeline;
 
 pub use cuda::compile_to_cubin;
+pub use deferred::{Check, Checks, Outstanding};
 pub use devices::{Device, DeviceId, Devices};
 pub use error::{Error, Result};
+pub use fault::{Cause, Fault};
 pub use gate::{Gate, Pass};
 pub use gpu::{Faults, Gpu};
 pub use info::{Api, GpuInfo};

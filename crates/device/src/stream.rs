@@ -62,6 +62,7 @@ pub struct Event(Arc<Recorded>);
 struct Recorded {
     driver: Arc<dyn Driver>,
     handle: Handle,
+    stream: Handle,
 }
 
 impl Event {
@@ -70,6 +71,7 @@ impl Event {
         Ok(Self(Arc::new(Recorded {
             driver: driver.clone(),
             handle,
+            stream,
         })))
     }
 
@@ -78,8 +80,18 @@ impl Event {
         self.0.driver.host_wait(self.0.handle)
     }
 
-    pub(crate) fn is_done(&self) -> Result<bool> {
+    /// Whether the stream has passed this point.
+    pub fn is_done(&self) -> Result<bool> {
         self.0.driver.is_done(self.0.handle)
+    }
+
+    /// Whether this is a clone of `other`.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn shares_stream_with(&self, other: &Self) -> bool {
+        self.0.stream == other.0.stream
     }
 
     pub(crate) fn since(&self, start: &Self) -> Result<std::time::Duration> {
@@ -261,6 +273,9 @@ impl Stream {
     /// Makes later work wait for `event`, without blocking the host.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         assert!(Arc::ptr_eq(&event.0.driver, self.gpu.driver()));
+        if event.0.stream == self.handle {
+            return Ok(());
+        }
         self.pending.lock().has_work = true;
         self.gpu.driver().stream_wait(self.handle, event.0.handle)
     }

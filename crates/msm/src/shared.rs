@@ -179,7 +179,8 @@ impl<F: Scalar> SharedBases<F> {
     /// The sums for scalars that may already be on the device.
     pub fn msm_vector(&self, scalars: &Vector<F>) -> Result<Sums> {
         check_length(self.0.bases, scalars.len())?;
-        if let Some(scalars) = scalars.host() {
+        scalars.complete()?;
+        if let (Some(scalars), None) = (scalars.host(), scalars.gpu()) {
             return self.msm(scalars);
         }
         let sums =

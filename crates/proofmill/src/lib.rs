@@ -90,6 +90,14 @@ pub mod kzg {
     pub use proofmill_kzg::{Committer, Error, Opening, Polynomial, Verifier};
 }
 
+/// Parallel loops that are written once, and run on all cores or as a CUDA or OpenCL kernel.
+pub mod loops {
+    pub use proofmill_loops::{
+        Cause, Error, Fault, Loops, Pending, Reserved, Result, Source, batch, filter, helpers, map,
+        parallel, scan, sources,
+    };
+}
+
 /// Multi-scalar multiplication in G1 and G2.
 pub mod msm {
     pub use proofmill_msm::{
@@ -127,5 +135,6 @@ pub mod timeline {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kzg.md")]
+#[doc = include_str!("../../../docs/loops.md")]
 #[doc = include_str!("../../../docs/scalar-multiplication.md")]
 struct Manual;

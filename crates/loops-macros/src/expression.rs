@@ -1,0 +1,294 @@
+//! Expressions.
+
+use proc_macro2::Span;
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::{BinOp, Error, Expr, ExprCall, ExprMethodCall, Member, PathArguments, Result, UnOp};
+
+use crate::header::name_of;
+use crate::invariant::{bare, divides, has_index, is_constant};
+use crate::translator::{Code, Operand, Role, Translator, code, private_name, private_span};
+
+/// Each method's name, which is also its native function's, its operator and its arguments.
+const METHODS: &[(&str, &str, usize)] = &[
+    ("square", "Square", 0),
+    ("double", "Double", 0),
+    ("is_zero", "IsZero", 0),
+    ("into_group", "IntoGroup", 0),
+    ("into_affine", "IntoAffine", 0),
+    ("reverse_bits", "ReverseBits", 0),
+    ("leading_zeros", "LeadingZeros", 0),
+    ("min", "Min", 1),
+    ("max", "Max", 1),
+    ("rotate_left", "RotateLeft", 1),
+    ("rotate_right", "RotateRight", 1),
+    ("wrapping_add", "Add", 1),
+    ("wrapping_sub", "Sub", 1),
+    ("wrapping_mul", "Mul", 1),
+];
+
+/// The native function and the operator for `op`, or for the operation of an assignment like `+=`.
+/// The flag tells which it was.
+pub fn operator(op: &BinOp) -> Option<(&'static str, &'static str, bool)> {
+    const OPERATORS: &[(&str, &str, &str)] = &[
+        ("==", "equal", "Equal"),
+        ("!=", "unequal", "Unequal"),
+        ("<", "less", "Less"),
+        ("<=", "at_most", "AtMost"),
+        (">", "greater", "Greater"),
+        (">=", "at_least", "AtLeast"),
+        ("+", "add", "Add"),
+        ("-", "sub", "Sub"),
+        ("*", "mul", "Mul"),
+        ("/", "div", "Div"),
+        ("%", "rem", "Rem"),
+        ("&", "and", "And"),
+        ("|", "or", "Or"),
+        ("^", "xor", "Xor"),
+        ("<<", "shl", "Shl"),
+        (">>", "shr", "Shr"),
+    ];
+    let find = |text: &str| OPERATORS.iter().find(|(symbol, ..)| *symbol == text);
+    let text = op.to_token_stream().to_string();
+    match find(&text) {
+        Some(&(_, function, operator)) => Some((function, operator, false)),
+        None => find(text.strip_suffix('=')?).map(|&(_, function, name)| (function, name, true)),
+    }
+}
+
+fn apply(at: Span, function: &str, operator: &str, arguments: Vec<Code>) -> Code {
+    let function = format_ident!("{function}", span = private_span(at));
+    let (operator, (native, tree)) = (format_ident!("{operator}"), Code::unzip(arguments));
+    Code {
+        native: code!(at=> __loops::#function(#(#native),*)),
+        tree: quote!(__loops::Node::Apply(__loops::Operator::#operator, &[#(#tree),*])),
+    }
+}
+
+pub fn branch(at: Span, condition: Code, then: Code, otherwise: Code) -> Code {
+    let (native, tree) = Code::unzip(vec![condition, then, otherwise]);
+    let [condition, then, otherwise] = [&native[0], &native[1], &native[2]];
+    Code {
+        native: code!(at=> (if #condition { #then } else { #otherwise })),
+        tree: quote!(__loops::Node::If(&[#(#tree),*])),
+    }
+}
+
+fn refusal(expression: &Expr) -> Error {
+    let message = match expression {
+        Expr::While(_) | Expr::Loop(_) => {
+            "a loop's body can repeat only with a counted `for k in a..b`"
+        }
+        Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => {
+            "a loop's body cannot leave early; put the rest under `if`"
+        }
+        Expr::Match(_) | Expr::Let(_) => "a loop's body cannot match; use `if` or `select`",
+        Expr::Closure(_) => "a loop's body cannot define closures; use `helpers!`",
+        Expr::Macro(_) => "a loop's body cannot use macros; use `helpers!`",
+        Expr::Reference(_) | Expr::Unary(_) => "a loop's body has no references; pass values",
+        Expr::Struct(_) | Expr::Field(_) => "a loop's body has no structs; use a tuple or an array",
+        _ => "a loop's body cannot hold this kind of expression; docs/loops.md lists those it can",
+    };
+    Error::new_spanned(expression, message)
+}
+
+impl Translator {
+    pub fn expressions<'a>(
+        &mut self,
+        all: impl IntoIterator<Item = &'a Expr>,
+    ) -> Result<Vec<Code>> {
+        all.into_iter().map(|one| self.expression(one)).collect()
+    }
+
+    pub fn expression(&mut self, expression: &Expr) -> Result<Code> {
+        let expression = bare(expression);
+        let (at, varies) = (expression.span(), self.varies(expression));
+        let stays = has_index(expression) || divides(expression) && !is_constant(expression);
+        let is_outside = !varies && !stays;
+        Ok(match expression {
+            Expr::Assign(assignment) => {
+                let value = self.expression(&assignment.right)?;
+                self.assign(&assignment.left, value)?
+            }
+            Expr::Binary(pair) if operator(&pair.op).is_some_and(|found| found.2) => {
+                self.update(pair)?
+            }
+            Expr::Block(inner) if inner.label.is_none() => self.block(&inner.block)?,
+            Expr::ForLoop(inner) => self.inner_loop(inner)?,
+            Expr::If(choice) => {
+                let condition = self.expression(&choice.cond)?;
+                let then = self.block(&choice.then_branch)?;
+                let otherwise = match &choice.else_branch {
+                    Some((_, otherwise)) => self.expression(otherwise)?,
+                    None => Code::unit(),
+                };
+                branch(at, condition, then, otherwise)
+            }
+            Expr::Tuple(tuple) => {
+                let (native, tree) = Code::unzip(self.expressions(&tuple.elems)?);
+                Code {
+                    native: code!(at=> (#(#native,)*)),
+                    tree: quote!(__loops::Node::Tuple(&[#(#tree),*])),
+                }
+            }
+            Expr::Array(array) => {
+                let (native, tree) = Code::unzip(self.expressions(&array.elems)?);
+                Code {
+                    native: code!(at=> __loops::array([#(#native),*])),
+                    tree: quote!(__loops::Node::Array(&[#(#tree),*])),
+                }
+            }
+            Expr::Repeat(repeat) => {
+                let (Code { native, tree }, len) = (self.expression(&repeat.expr)?, &repeat.len);
+                let count = self.constant(code!(at=> (#len) as usize)).tree;
+                Code {
+                    native: code!(at=> __loops::array([#native; #len])),
+                    tree: quote!(__loops::Node::Repeat(&#tree, &#count)),
+                }
+            }
+            Expr::Call(call) if name_of(&call.func).is_some_and(|name| name == "select") => {
+                apply(at, "select", "Select", self.expressions(&call.args)?)
+            }
+            Expr::While(_) | Expr::Loop(_) | Expr::Let(_) | Expr::Closure(_) => {
+                return Err(refusal(expression));
+            }
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => {
+                return Err(refusal(expression));
+            }
+            _ if is_outside => self.hoist(expression),
+
+            Expr::Path(_) => match self.find(expression) {
+                Some((number, Role::Variable, name)) => Code {
+                    native: name.into_token_stream(),
+                    tree: quote!(__loops::Node::Variable(#number)),
+                },
+                _ => {
+                    let message = "a reducer has no value until the loop ends; use `scan!` for running totals";
+                    return Err(Error::new_spanned(expression, message));
+                }
+            },
+            Expr::Index(_) => self.load(expression)?,
+            Expr::Field(field) if matches!(field.member, Member::Unnamed(_)) => {
+                self.load(expression)?
+            }
+            Expr::Unary(single) if !matches!(single.op, UnOp::Deref(_)) => {
+                let argument = vec![self.expression(&single.expr)?];
+                match single.op {
+                    UnOp::Neg(_) => apply(at, "neg", "Neg", argument),
+                    _ => apply(at, "not", "Not", argument),
+                }
+            }
+            Expr::Binary(pair) => {
+                let left = self.expression(&pair.left)?;
+                self.binary(pair, left)?
+            }
+            Expr::Cast(cast) => self.convert(at, "cast", cast.ty.to_token_stream(), &cast.expr)?,
+            Expr::Call(call) => self.call(call)?,
+            Expr::MethodCall(call) => match self.method(call)? {
+                Some(code) => code,
+                None if !varies => self.hoist(expression),
+                None => {
+                    let known: Vec<_> = METHODS.iter().map(|(name, ..)| *name).collect();
+                    let (name, known) = (&call.method, known.join(", "));
+                    let message = format!(
+                        "a loop's body has no method `{name}`; write it with `helpers!`, or use {known} or inverse().unwrap_or_default()"
+                    );
+                    return Err(Error::new_spanned(name, message));
+                }
+            },
+            _ if !varies => self.hoist(expression),
+            _ => return Err(refusal(expression)),
+        })
+    }
+
+    /// The operation of `pair` on `left`, which is translated already, and on its right side.
+    pub fn binary(&mut self, pair: &syn::ExprBinary, left: Code) -> Result<Code> {
+        let (at, right) = (pair.op.span(), &pair.right);
+        let Some((function, name, _)) = operator(&pair.op) else {
+            let (right, is_or) = (self.expression(right)?, matches!(pair.op, BinOp::Or(_)));
+            let decided = self.constant(quote!(#is_or));
+            return Ok(match is_or {
+                true => branch(at, left, decided, right),
+                false => branch(at, left, right, decided),
+            });
+        };
+        let right = match function {
+            // Nothing else would decide the type of a literal here.
+            "shl" | "shr" if !self.varies(right) => {
+                self.expression(&syn::parse2(code!(at=> (#right) as u32))?)?
+            }
+            _ => self.expression(right)?,
+        };
+        if !matches!(function, "div" | "rem") {
+            return Ok(apply(at, function, name, vec![left, right]));
+        }
+        let (fault, guard) = self.fault(pair, "DivisionByZero");
+        let Code { native, tree } = right;
+        let divisor = Code {
+            native: code!(at=> __loops::divisor(#native, #guard)),
+            tree: quote!(__loops::Node::Divisor(&#tree, #fault)),
+        };
+        Ok(apply(at, function, name, vec![left, divisor]))
+    }
+
+    fn convert(
+        &mut self,
+        at: Span,
+        function: &str,
+        target: proc_macro2::TokenStream,
+        value: &Expr,
+    ) -> Result<Code> {
+        let function = format_ident!("{function}", span = private_span(at));
+        let Code { native, tree } = self.expression(value)?;
+        let sample = self.constant(code!(at=> __loops::zero::<#target>()));
+        let (like, like_tree) = (sample.native, sample.tree);
+        Ok(Code {
+            native: code!(at=> __loops::#function(#native, #like)),
+            tree: quote!(__loops::Node::Apply(__loops::Operator::Convert, &[#tree, #like_tree])),
+        })
+    }
+
+    fn call(&mut self, call: &ExprCall) -> Result<Code> {
+        let at = call.func.span();
+        let mut path = match bare(&call.func) {
+            Expr::Path(path) if path.qself.is_none() && self.find(&call.func).is_none() => {
+                path.path.clone()
+            }
+            other => {
+                let message = "a loop's body can call only functions written with `helpers!`";
+                return Err(Error::new_spanned(other, message));
+            }
+        };
+        let last = path.segments.len() - 1;
+        if last > 0 && path.segments[last].ident == "from" && call.args.len() == 1 {
+            path.segments = path.segments.into_iter().take(last).collect();
+            return self.convert(at, "convert", path.into_token_stream(), &call.args[0]);
+        }
+        let generics = std::mem::replace(&mut path.segments[last].arguments, PathArguments::None);
+        let describe = code!(at=> #path::written_with_helpers #generics());
+        let number = self.add(Operand::Helper(describe));
+        let name = private_name("operand", number);
+        let (native, tree) = Code::unzip(self.expressions(&call.args)?);
+        Ok(Code {
+            native: code!(at=> #name(__faults, #(#native),*)),
+            tree: quote!(__loops::Node::Call(#number, &[#(#tree),*])),
+        })
+    }
+
+    fn method(&mut self, call: &ExprMethodCall) -> Result<Option<Code>> {
+        let at = call.method.span();
+        if let Expr::MethodCall(inner) = bare(&call.receiver)
+            && (inner.method == "inverse" && call.method == "unwrap_or_default")
+        {
+            let argument = vec![self.expression(&inner.receiver)?];
+            return Ok(Some(apply(at, "inverse", "Inverse", argument)));
+        }
+        let is_called =
+            |known: &&(&str, &str, usize)| call.method == known.0 && call.args.len() == known.2;
+        let Some((function, operator, _)) = METHODS.iter().find(is_called) else {
+            return Ok(None);
+        };
+        let arguments = self.expressions([&*call.receiver].into_iter().chain(&call.args))?;
+        Ok(Some(apply(at, function, operator, arguments)))
+    }
+}

@@ -1,0 +1,96 @@
+//! The entry point of every loop: plan, analyse, and choose the back end.
+
+use std::ops::Range;
+
+use crate::analysis::Findings;
+use crate::native::faults::Faults;
+use crate::operand::Operand;
+use crate::pending::{Outcome, Running, Totals};
+use crate::plan::Plan;
+use crate::tree::Loop;
+use crate::{Error, Loops, Result, cpu, gpu};
+
+/// Kernels number their iterations in 32 bits, and round that up to whole work-groups.
+const MOST_ITERATIONS: usize = (1 << 32) - (1 << 16);
+
+/// The number of iterations over `ranges`, unless it or a range is too large.
+pub(crate) fn iterations(ranges: &[Range<usize>]) -> Option<usize> {
+    let fits = |count: &usize| *count <= MOST_ITERATIONS;
+    ranges.iter().try_fold(1usize, |count, range| {
+        (count.checked_mul(Some(range.len()).filter(fits)?)).filter(fits)
+    })
+}
+
+/// The iterations of a launch, numbered with the last index fastest, as rows with totals of their own.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    pub rows: usize,
+    pub width: usize,
+}
+
+enum Started {
+    /// The loop is free of races, and the host is to run it.
+    OnHost(Grid, Findings),
+    OnGpu(Option<Running>),
+}
+
+fn start(
+    on: &Loops,
+    tree: &'static Loop,
+    ranges: &[Range<usize>],
+    operands: &[Operand<'_>],
+) -> Result<Started> {
+    let plan = Plan::of(tree, operands)?;
+    let count = iterations(ranges).ok_or(Error::Limit {
+        file: tree.file,
+        line: tree.line,
+        problem: "a loop has at most 2^32 - 2^16 iterations; move some into an inner `for`",
+    })?;
+    let rows = if tree.is_batch { ranges[0].len() } else { 1 };
+    let width = count / rows.max(1);
+    let grid = Grid { rows, width };
+    if count == 0 {
+        return Ok(Started::OnHost(grid, Findings::default()));
+    }
+    let findings = plan.summary.analyse(ranges, operands)?;
+    let Some(lane) = &on.lane else {
+        return Ok(Started::OnHost(grid, findings));
+    };
+    let launch = gpu::Launch {
+        plan: &plan,
+        ranges,
+        operands,
+        grid,
+        is_checked: findings.may_fault,
+        is_pooled: on.is_pooled,
+    };
+    let running = launch.enqueue(lane)?;
+    on.wait_if_eager()?;
+    Ok(Started::OnGpu(running))
+}
+
+/// Runs the loop that `tree` and the three closures describe.
+pub fn launch<A: Totals, const D: usize>(
+    on: &Loops,
+    tree: &'static Loop,
+    ranges: [Range<usize>; D],
+    operands: &[Operand<'_>],
+    identity: impl Fn(&Faults) -> A + Sync,
+    combine: impl Fn(&Faults, A, A) -> A + Sync,
+    iteration: impl Fn(&Faults, A, [usize; D]) -> A + Sync,
+) -> Result<Outcome<A>> {
+    let (grid, findings) = match start(on, tree, &ranges, operands)? {
+        Started::OnHost(grid, findings) => (grid, findings),
+        Started::OnGpu(running) => {
+            return Ok(running.map_or(Outcome::Ready(Vec::new()), Outcome::Running));
+        }
+    };
+    let faults = Faults::default();
+    let totals = cpu::run(
+        grid,
+        findings.nanoseconds,
+        &|span| cpu::iterate(&ranges, span, identity(&faults), &faults, &iteration),
+        &|a, b| combine(&faults, a, b),
+    );
+    faults.verdict().map(|()| Outcome::Ready(totals))
+}
