@@ -73,6 +73,7 @@ mod ntt;
 mod parallel;
 mod runner;
 mod scalar_mul;
+mod setup;
 mod variants;
 
 pub use error::{Error, Result};
@@ -88,6 +89,8 @@ pub enum Benchmark {
     Ntt(ntt::Arguments),
     /// Time whole proofs with the key loaded, the final check included
     Groth16(groth16::Arguments),
+    /// Time a circuit's setup from a throwaway ceremony, short of writing the key
+    Setup(setup::Arguments),
     /// Time the field product and the point addition alone, which bound all the rest
     Arith(arith::Arguments),
     /// Time 100 single scalar multiplications on one CPU thread, recoding included
@@ -99,6 +102,7 @@ impl Benchmark {
     pub fn inputs(&self) -> Vec<&std::path::Path> {
         match self {
             Self::Groth16(arguments) => arguments.inputs(),
+            Self::Setup(arguments) => arguments.inputs(),
             _ => Vec::new(),
         }
     }
@@ -109,6 +113,7 @@ impl Benchmark {
             Self::Msm(arguments) => arguments.run(runner),
             Self::Ntt(arguments) => arguments.run(runner),
             Self::Groth16(arguments) => arguments.run(runner),
+            Self::Setup(arguments) => arguments.run(runner),
             Self::Arith(arguments) => arguments.run(runner),
             Self::ScalarMul(arguments) => arguments.run(runner),
         }

@@ -71,12 +71,36 @@ fn is_quiet() -> bool {
 
 /// A bar that counts to `total`, and disappears when dropped.
 pub fn progress(total: usize) -> ProgressBar {
+    bar(
+        total as u64,
+        "{wide_bar} {pos}/{len}, {per_sec:1}, {eta} left",
+    )
+}
+
+/// A bar for work that has no natural count. It disappears when dropped.
+pub struct Fraction(ProgressBar);
+
+impl Fraction {
+    const STEPS: u64 = 1 << 20;
+
+    pub fn new() -> Self {
+        let bar = bar(Self::STEPS, "{wide_bar} {percent}%, {eta} left");
+        bar.tick();
+        Self(bar)
+    }
+
+    /// `done` runs from 0 to 1.
+    pub fn set(&self, done: f64) {
+        self.0.set_position((done * Self::STEPS as f64) as u64);
+    }
+}
+
+fn bar(total: u64, template: &str) -> ProgressBar {
     if is_quiet() {
         return ProgressBar::hidden();
     }
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {per_sec:1}, {eta} left")
-        .expect("the template is well formed");
-    let bar = ProgressBar::new(total as u64).with_style(style);
+    let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    let bar = ProgressBar::new(total).with_style(style);
     BARS.add(bar.with_finish(ProgressFinish::AndClear))
 }
 

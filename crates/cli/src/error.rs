@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use proofmill::{device, formats, groth16};
+use proofmill::{device, formats, groth16, witness};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -24,6 +24,8 @@ pub enum Error {
     File(#[from] formats::Error),
     #[error(transparent)]
     Device(#[from] device::Error),
+    #[error(transparent)]
+    Witness(#[from] witness::Error),
     /// The library knows no file names here, so the command supplies the one at fault.
     #[error("{}: {source}", file.display())]
     Groth16 {
@@ -63,6 +65,7 @@ impl Error {
     pub fn about(file: &Path) -> impl FnOnce(groth16::Error) -> Self {
         move |source| match source {
             groth16::Error::Device(error) => Self::Device(error),
+            groth16::Error::File(error) => Self::File(error),
             groth16::Error::Unsupported(cause) => Self::Unsupported(cause),
             source => Self::Groth16 {
                 file: file.into(),
@@ -74,12 +77,14 @@ impl Error {
     pub fn status(&self) -> Status {
         match self {
             Self::File(error) if error.is_rejection() => Status::Rejected,
+            Self::Witness(error) if error.is_rejection() => Status::Rejected,
             Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
             Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
             Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
             Self::Threads(_) => Status::Device,
             Self::Batch { worst, .. } => *worst,
             Self::File(_)
+            | Self::Witness(_)
             | Self::Groth16 { .. }
             | Self::Unsupported(_)
             | Self::Bench(_)

@@ -1,9 +1,11 @@
 //! Flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofmill::msm::{Method, Options, Plan};
+use proofmill::witness::{Generator, Limits};
 use proofmill::{Devices, device};
 
 use crate::error::Result;
@@ -56,6 +58,34 @@ impl PlanFlags {
             .method(self.method)
             .plan(self.plan.clone().unwrap_or_default())
     }
+}
+
+/// The flags of every command that runs a witness generator.
+#[derive(clap::Args)]
+pub struct GeneratorFlags {
+    /// The most memory for the witness generator, such as 512M [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    wasm_memory: Option<usize>,
+    /// The most seconds for the witness generator [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    wasm_timeout: Option<Duration>,
+}
+
+impl GeneratorFlags {
+    pub fn open(&self, path: &Path) -> Result<Generator> {
+        let limits = Limits {
+            memory: self.wasm_memory.unwrap_or(Limits::default().memory),
+            time: self.wasm_timeout.unwrap_or(Limits::default().time),
+        };
+        Ok(Generator::open(path, limits)?)
+    }
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.trim().trim_end_matches('s').parse().ok();
+    (seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
+        .filter(|time| !time.is_zero())
+        .ok_or("give a number of seconds above zero, such as 30")
 }
 
 /// Scripts clear a variable by leaving it empty.

@@ -1,4 +1,4 @@
-//! Compiled kernels on disk.
+//! Compiled kernels and witness generators on disk.
 //!
 //! An entry is named by the hash of its toolchain and source, and holds [`MAGIC`], the BLAKE3 hash
 //! of the binary, and the binary. Entries appear by rename, so concurrent writers never show a
@@ -11,19 +11,20 @@ const FOLDER_VARIABLE: &str = "PROOFMILL_CACHE";
 /// The last byte is the format's version.
 const MAGIC: &[u8] = b"proofmill kernel\x01";
 
-pub(crate) struct Cache {
+/// One folder of entries.
+pub struct Cache {
     folder: PathBuf,
 }
 
 impl Cache {
-    /// The user's cache, unless they have no home folder.
-    pub fn of_user() -> Option<Self> {
+    /// The user's cache for this `kind` of code, unless they have no home folder.
+    pub fn of_user(kind: &str) -> Option<Self> {
         let named = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
         let root = named
             .map(PathBuf::from)
             .or_else(|| Some(dirs::cache_dir()?.join("proofmill")))?;
         Some(Self {
-            folder: root.join("kernels"),
+            folder: root.join(kind),
         })
     }
 
@@ -35,6 +36,7 @@ impl Cache {
         self.folder.join(key.finalize().to_hex().as_str())
     }
 
+    /// The binary that `toolchain` made of `text`, if it is here and whole.
     pub fn get(&self, toolchain: &str, text: &str) -> Option<Vec<u8>> {
         let entry = std::fs::read(self.path(toolchain, text)).ok()?;
         let (hash, binary) = entry.strip_prefix(MAGIC)?.split_first_chunk()?;
@@ -53,7 +55,8 @@ impl Cache {
         };
         if let Err(error) = write() {
             WARNED.call_once(|| {
-                log::warn!("kernels cannot be cached in {:?} ({error}); set {FOLDER_VARIABLE} to a writable folder", self.folder);
+                let kind = self.folder.file_name().unwrap_or_default().display();
+                log::warn!("{kind} cannot be cached in {:?} ({error}); set {FOLDER_VARIABLE} to a writable folder", self.folder);
             });
         }
     }

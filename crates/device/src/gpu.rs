@@ -143,7 +143,7 @@ impl Gpu {
             return Ok(());
         }
         let _span = timeline::span("load kernels");
-        let (driver, cache) = (&self.0.driver, Cache::of_user());
+        let (driver, cache) = (&self.0.driver, Cache::of_user("kernels"));
         let keep = |program: &Program, handle| {
             let module = Module::new(driver.clone(), handle, program);
             (self.0.modules.lock().entry(program.identity())).or_insert(module);

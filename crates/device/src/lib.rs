@@ -23,6 +23,8 @@ mod stream;
 mod survey;
 pub mod timeline;
 
+#[doc(hidden)]
+pub use cache::Cache;
 pub use cuda::compile_to_cubin;
 pub use deferred::{Check, Checks, Outstanding};
 pub use devices::{Device, DeviceId, Devices};

@@ -11,7 +11,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use bytes::{Buf, Bytes};
-use proofmill_arith::Element;
+use proofmill_arith::{Curve, Element, Points};
 
 use crate::{Cause, FileKind};
 
@@ -61,16 +61,6 @@ impl Format {
         out.write_all(&self.version.to_le_bytes())?;
         out.write_all(&sections.to_le_bytes())
     }
-
-    fn recognise(&self, bytes: &[u8]) -> Result<(), Cause> {
-        let expected = self.kind;
-        match FileKind::sniff(bytes) {
-            Some(found) if found == expected => Ok(()),
-            Some(found) => Err(Cause::WrongKind { expected, found }),
-            None if bytes.is_empty() => Err(Cause::Empty(expected)),
-            None => Err(Cause::Unrecognised(expected)),
-        }
-    }
 }
 
 /// A count as files store it.
@@ -84,7 +74,7 @@ pub(crate) struct Container(Vec<Reader>);
 
 impl Container {
     pub fn index(format: &Format, mut bytes: Bytes) -> Result<Self, Cause> {
-        format.recognise(&bytes)?;
+        format.kind.recognise(&bytes)?;
         let mut start = cut(&mut bytes, 12, &"the file's header")?;
         start.advance(format.magic.len());
         let (version, count) = (start.get_u32_le(), start.get_u32_le());
@@ -167,6 +157,13 @@ impl Reader {
     /// An element as it is in memory, with its range unchecked.
     pub fn element<T: Element>(&mut self) -> Result<T, Cause> {
         Ok(T::from_limb_bytes(&self.take(size_of::<T>())?))
+    }
+
+    /// The rest of the section, which must be exactly `count` points.
+    pub fn points<C: Curve>(self, count: usize) -> Result<Points<C>, Cause> {
+        let section = self.section;
+        let bytes = self.items(count, Points::<C>::POINT_BYTES)?;
+        Points::from_bytes(bytes).ok_or_else(|| Cause::malformed(section, "ends inside a point"))
     }
 
     pub fn rest(self) -> Bytes {

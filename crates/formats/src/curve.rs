@@ -48,7 +48,8 @@ impl CurveId {
     }
 
     /// Binary files do not name their curve: the prime in the header gives it away.
-    pub(crate) fn from_scalar_prime(prime: &[u8]) -> Result<Self, Cause> {
+    #[doc(hidden)]
+    pub fn from_scalar_prime(prime: &[u8]) -> Result<Self, Cause> {
         [Self::Bn254, Self::Bls12_381]
             .into_iter()
             .find(|curve| curve.scalar_prime() == prime)
@@ -73,7 +74,8 @@ impl CurveId {
         }
     }
 
-    pub(crate) fn require(self, expected: Self) -> Result<(), Cause> {
+    #[doc(hidden)]
+    pub fn require(self, expected: Self) -> Result<(), Cause> {
         if self == expected {
             return Ok(());
         }

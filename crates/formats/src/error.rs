@@ -108,6 +108,20 @@ pub enum Cause {
         /// The highest that the file has.
         max_degree: usize,
     },
+    /// The ceremony is too small for the circuit.
+    #[error(
+        "has the power {found}, but the circuit needs a domain of 2^{needed} rows; use a file of \
+         power {needed} or more"
+    )]
+    PowerTooLow {
+        /// The least power that would do.
+        needed: u32,
+        /// The file's.
+        found: u32,
+    },
+    /// The ceremony lacks its Lagrange bases.
+    #[error("is not prepared for phase 2; run `snarkjs powersoftau prepare phase2` on it first")]
+    Unprepared,
     /// It ends early.
     #[error("is cut short: {part} lacks {missing} bytes; copy or make the file again")]
     Truncated {

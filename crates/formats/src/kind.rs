@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Cause;
+
 /// What a file is, or should be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -48,6 +50,24 @@ impl FileKind {
         ];
         let (_, kind) = MAGICS.iter().find(|(magic, _)| bytes.starts_with(magic))?;
         Some(*kind)
+    }
+
+    /// Checks that `bytes` start as a file of this kind does.
+    #[doc(hidden)]
+    pub fn recognise(self, bytes: &[u8]) -> Result<(), Cause> {
+        self.rule_out_others(bytes)?;
+        (Self::sniff(bytes).map(drop)).ok_or(Cause::Unrecognised(self))
+    }
+
+    /// Checks only that `bytes` are neither empty nor of another kind, for text may start with space.
+    #[doc(hidden)]
+    pub fn rule_out_others(self, bytes: &[u8]) -> Result<(), Cause> {
+        let expected = self;
+        match Self::sniff(bytes) {
+            Some(found) if found != expected => Err(Cause::WrongKind { expected, found }),
+            None if bytes.is_empty() => Err(Cause::Empty(expected)),
+            _ => Ok(()),
+        }
     }
 
     /// What to do on finding this where something else belongs.

@@ -20,6 +20,7 @@
 //!
 //! No reader panics, or allocates out of proportion to its input, whatever the bytes.
 
+mod calldata;
 mod container;
 mod curve;
 mod error;
@@ -43,6 +44,14 @@ pub use json::{ProofFile, PublicFile, VerifyingKeyFile, public_to_json};
 pub use kind::FileKind;
 pub use output::Outputs;
 pub use ptau::{Ptau, PtauFile};
-pub use r1cs::{LinearCombination, R1cs, R1csFile};
+pub use r1cs::{LinearCombination, R1cs, R1csCounts, R1csFile};
 pub use wtns::{Witness, WtnsFile};
-pub use zkey::{Coefficient, Coefficients, Matrix, Zkey, ZkeyFile};
+pub use zkey::{Coefficient, Coefficients, InitialZkey, Matrix, Zkey, ZkeyFile};
+
+/// What the setup and the witness generator build on.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::limbs::from_plain;
+    pub use crate::ptau::{PreparedPtau, WholePtau};
+    pub use crate::source::Source;
+}

@@ -8,7 +8,7 @@ use proofmill_arith::{Scalar, as_bytes_mut};
 /// The element whose value is the integer in `bytes`, or `None` unless that is below the modulus.
 /// `bytes` must be as long as an element.
 #[inline]
-pub(crate) fn from_plain<F: PrimeField>(bytes: &[u8]) -> Option<F> {
+pub fn from_plain<F: PrimeField>(bytes: &[u8]) -> Option<F> {
     let mut integer = F::BigInt::default();
     for (limb, chunk) in integer.as_mut().iter_mut().zip(bytes.as_chunks().0) {
         *limb = u64::from_le_bytes(*chunk);

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::path::Path;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use proofmill_arith::{Scalar, as_bytes};
 use rayon::prelude::*;
 
@@ -30,13 +30,29 @@ const FORMAT: Format = Format {
     sections: &[HEADER, CONSTRAINTS, LABELS, GATE_USES],
 };
 
+/// The sizes in a circuit file's header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct R1csCounts {
+    /// Wires, the constant included.
+    pub wires: usize,
+    /// Outputs, which are public.
+    pub outputs: usize,
+    /// Public inputs.
+    pub public_inputs: usize,
+    /// Private inputs, including those that the optimiser left without a wire.
+    pub private_inputs: usize,
+    /// Signals before optimisation.
+    pub labels: u64,
+    /// Constraints.
+    pub constraints: usize,
+}
+
 /// A circuit file whose outline has been checked.
 pub struct R1csFile {
     name: String,
     curve: CurveId,
-    wires: usize,
-    public: usize,
-    constraints: usize,
+    counts: R1csCounts,
     lists: Bytes,
 }
 
@@ -56,11 +72,16 @@ impl R1csFile {
             let container = Container::index(&FORMAT, bytes)?;
             let mut header = container.section(HEADER)?;
             let curve = CurveId::from_scalar_prime(&header.prime()?)?;
-            let (wires, outputs, inputs) = (header.count()?, header.count()?, header.count()?);
-            let _private_inputs_and_labels = header.take(4 + 8)?;
-            let constraints = header.count()?;
+            let counts = R1csCounts {
+                wires: header.count()?,
+                outputs: header.count()?,
+                public_inputs: header.count()?,
+                private_inputs: header.count()?,
+                labels: header.take(8)?.get_u64_le(),
+                constraints: header.count()?,
+            };
             // Nothing else ties the number of wires, which callers allocate by, to the file's size.
-            container.section(LABELS)?.items(wires, 8)?;
+            container.section(LABELS)?.items(counts.wires, 8)?;
             if let Some(mut uses) = container.optional(GATE_USES)
                 && uses.count()? > 0
             {
@@ -69,9 +90,7 @@ impl R1csFile {
             Ok(Self {
                 name: name.clone(),
                 curve,
-                wires,
-                public: outputs.saturating_add(inputs),
-                constraints,
+                counts,
                 lists: container.section(CONSTRAINTS)?.rest(),
             })
         })
@@ -82,16 +101,18 @@ impl R1csFile {
         self.curve
     }
 
+    /// What the header says.
+    pub fn counts(&self) -> R1csCounts {
+        self.counts
+    }
+
     /// Finds the constraints, and checks every wire and coefficient in them.
     pub fn parse<E: SnarkjsCurve>(&self) -> Result<R1cs<E::ScalarField>, Error> {
         named(&self.name, || {
             self.curve.require(E::ID)?;
-            R1cs::index(
-                self.wires,
-                self.public,
-                self.constraints,
-                self.lists.clone(),
-            )
+            let counts = self.counts;
+            let public = counts.outputs.saturating_add(counts.public_inputs);
+            R1cs::index(counts.wires, public, counts.constraints, self.lists.clone())
         })
     }
 }

@@ -10,12 +10,16 @@ use zeroize::Zeroizing;
 
 use crate::{Cause, Error};
 
-pub(crate) struct Source {
+/// An input.
+pub struct Source {
+    /// What messages call it.
     pub name: String,
+    /// All of it.
     pub bytes: Bytes,
 }
 
 impl Source {
+    /// Maps the file at `path`, or reads the pipe there to its end.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         if path.is_dir() {
@@ -27,7 +31,7 @@ impl Source {
         }
     }
 
-    pub fn new(name: &str, bytes: Bytes) -> Self {
+    pub(crate) fn new(name: &str, bytes: Bytes) -> Self {
         let name = name.to_owned();
         Self { name, bytes }
     }

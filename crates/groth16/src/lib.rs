@@ -5,18 +5,22 @@
 mod check;
 mod circuit;
 mod error;
+mod initial_key;
 mod lagrange;
 mod prover;
 mod random;
 mod setup;
 mod synthetic;
+mod throwaway;
 mod verify;
 
 pub use check::check_witness;
 pub use error::Error;
+pub use initial_key::setup;
 pub use prover::Prover;
 pub use setup::dev_setup;
 pub use synthetic::SyntheticCircuit;
+pub use throwaway::ThrowawayCeremony;
 pub use verify::Verifier;
 
 /// What the front ends for arkworks and bellman build on.

@@ -104,7 +104,11 @@ pub(crate) fn setup<E: PairingCurve>(
 ///
 /// Each thread reads every row and keeps the terms of its own range of wires. Skipping a term is
 /// far cheaper than multiplying it, and this needs no transposed copy of the matrix.
-fn column_sums<F: Scalar>(circuit: &dyn Circuit<F>, side: Side, weights: &[F]) -> Vec<F> {
+pub(crate) fn column_sums<F: Scalar>(
+    circuit: &dyn Circuit<F>,
+    side: Side,
+    weights: &[F],
+) -> Vec<F> {
     let mut sums = vec![F::ZERO; circuit.wires()];
     let share = sums.len().div_ceil(rayon::current_num_threads());
     sums.par_chunks_mut(share)
@@ -122,7 +126,7 @@ fn column_sums<F: Scalar>(circuit: &dyn Circuit<F>, side: Side, weights: &[F]) -
 }
 
 /// The entries of A and B in snarkjs's order: by row, and A before B.
-fn coefficients<F: Scalar>(circuit: &dyn Circuit<F>) -> Coefficients<F> {
+pub(crate) fn coefficients<F: Scalar>(circuit: &dyn Circuit<F>) -> Coefficients<F> {
     let rows = circuit.constraints();
     let entries_from = |start: usize| {
         let mut entries = Vec::new();

@@ -73,16 +73,16 @@ pub mod device {
 /// while it is in use.
 pub mod formats {
     pub use proofmill_formats::{
-        Cause, Coefficient, Coefficients, CurveId, Error, FileKind, LinearCombination, Matrix,
-        Outputs, ProofFile, Ptau, PtauFile, PublicFile, R1cs, R1csFile, SnarkjsCurve,
-        VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
+        Cause, Coefficient, Coefficients, CurveId, Error, FileKind, InitialZkey, LinearCombination,
+        Matrix, Outputs, ProofFile, Ptau, PtauFile, PublicFile, R1cs, R1csCounts, R1csFile,
+        SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
     };
 }
 
 /// Making and checking Groth16 proofs.
 pub mod groth16 {
     pub use proofmill_formats::{PointFault, Proof, Rejection, VerifyingKey};
-    pub use proofmill_groth16::{Error, Prover, Verifier, check_witness, dev_setup};
+    pub use proofmill_groth16::{Error, Prover, Verifier, check_witness, dev_setup, setup};
 }
 
 /// KZG commitments to dense and sparse polynomials, without hiding.
@@ -129,6 +129,12 @@ pub mod sparse {
 /// A process-wide record of when host and device work ran. It holds names and times, never data.
 pub mod timeline {
     pub use proofmill_device::timeline::{Span, finish, span, start};
+}
+
+/// Witnesses from circom's WebAssembly generators. It needs the cargo feature `witness`.
+#[cfg(feature = "witness")]
+pub mod witness {
+    pub use proofmill_witness::{Cause, Error, Generator, Inputs, Limits};
 }
 
 /// Has `cargo test` run the manual's examples.

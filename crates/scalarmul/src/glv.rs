@@ -13,6 +13,7 @@ use num_bigint::{BigInt, BigUint, Sign};
 
 use crate::window::{self, OddMultiples};
 
+/// A curve's endomorphism, and the lattice that splits scalars for it.
 pub struct Glv<C: SWCurveConfig> {
     beta: C::BaseField,
     lattice: Lattice,
@@ -42,11 +43,21 @@ impl<C: SWCurveConfig> Glv<C> {
         image
     }
 
-    pub fn mul(&self, point: &Affine<C>, scalar: BigUint) -> Projective<C> {
-        let [low, high] = (self.lattice.split(scalar)).map(|part| signed_digits(&part, self.width));
+    /// λ times `point`.
+    pub fn image(&self, point: &Affine<C>) -> Affine<C> {
+        Self::map(point, &self.beta)
+    }
+
+    /// k₁ and k₂ as NAFs of this width.
+    pub fn digits(&self, scalar: BigUint, width: u32) -> [Vec<i8>; 2] {
+        (self.lattice.split(scalar)).map(|part| signed_digits(&part, width))
+    }
+
+    pub(crate) fn mul(&self, point: &Affine<C>, scalar: BigUint) -> Projective<C> {
+        let [low, high] = self.digits(scalar, self.width);
         let table = OddMultiples::new(point, self.width);
         let images: Vec<_> = (table.points.iter())
-            .map(|multiple| Self::map(multiple, &self.beta))
+            .map(|multiple| self.image(multiple))
             .collect();
         let mut product = window::sum(&[(&low, &table.points), (&high, &images)]);
         product.z *= table.z;

@@ -14,3 +14,10 @@ mod window;
 pub use error::{Error, Result};
 pub use method::Method;
 pub use multiplier::Multiplier;
+
+/// The recodings that sums of many products build on.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::glv::Glv;
+    pub use crate::window::{WIDTHS, naf_digits};
+}

@@ -12,10 +12,10 @@ use crate::error::{Error, Result};
 #[derive(clap::Args)]
 pub struct Check {
     /// The circuit
-    #[arg(value_name = "circuit.r1cs")]
+    #[arg(value_name = "circuit.r1cs", default_value = "circuit.r1cs")]
     circuit: PathBuf,
     /// The witness
-    #[arg(value_name = "witness.wtns")]
+    #[arg(value_name = "witness.wtns", default_value = "witness.wtns")]
     witness: PathBuf,
 }
 

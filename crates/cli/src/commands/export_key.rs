@@ -10,10 +10,13 @@ use crate::error::Result;
 #[derive(clap::Args)]
 pub struct ExportKey {
     /// The proving key
-    #[arg(value_name = "circuit.zkey")]
+    #[arg(value_name = "circuit.zkey", default_value = "circuit_final.zkey")]
     key: PathBuf,
     /// Where to write the verification key
-    #[arg(value_name = "verification_key.json")]
+    #[arg(
+        value_name = "verification_key.json",
+        default_value = "circuit_vk.json"
+    )]
     output: PathBuf,
 }
 

@@ -17,12 +17,19 @@ macro_rules! on_curve {
 }
 
 mod bench;
+mod calculate;
+mod calldata;
 mod check;
+mod check_key;
+mod circuit_info;
+mod completions;
 mod dev_setup;
 mod devices;
 mod export_key;
+mod full_prove;
 mod prove;
 mod prove_batch;
+mod setup;
 mod verify;
 
 use clap::Subcommand;
@@ -40,14 +47,46 @@ pub enum Command {
     /// Work with witnesses
     #[command(subcommand)]
     Wtns(Wtns),
+    /// Work with circuits
+    #[command(subcommand)]
+    R1cs(R1cs),
     /// List the usable devices, and what the others lack
     Devices,
     Bench(bench::Bench),
+    Completions(completions::Completions),
+    #[command(flatten)]
+    Short(Short),
+}
+
+/// snarkjs's short forms.
+#[derive(Subcommand)]
+pub enum Short {
+    /// Short for groth16 setup
+    G16s(setup::Setup),
+    /// Short for groth16 prove
+    G16p(prove::Prove),
+    /// Short for groth16 fullprove
+    G16f(full_prove::FullProve),
+    /// Short for groth16 verify
+    G16v(verify::Verify),
+    #[command(hide = true)]
+    Wc(calculate::Calculate),
+    #[command(hide = true)]
+    Wchk(check::Check),
+    #[command(hide = true)]
+    Zkev(export_key::ExportKey),
+    #[command(hide = true)]
+    Zkesc(calldata::Calldata),
+    #[command(hide = true)]
+    Ri(circuit_info::CircuitInfo),
 }
 
 #[derive(Subcommand)]
 pub enum Groth16 {
+    Setup(setup::Setup),
     Prove(prove::Prove),
+    #[command(name = "fullprove")]
+    FullProve(full_prove::FullProve),
     ProveBatch(prove_batch::ProveBatch),
     Verify(verify::Verify),
     DevSetup(dev_setup::DevSetup),
@@ -58,28 +97,54 @@ pub enum Zkey {
     /// Write a part of a key in another form
     #[command(subcommand)]
     Export(Export),
+    Check(check_key::CheckKey),
 }
 
 #[derive(Subcommand)]
 pub enum Export {
     #[command(name = "verificationkey")]
     VerificationKey(export_key::ExportKey),
+    #[command(name = "soliditycalldata")]
+    SolidityCalldata(calldata::Calldata),
 }
 
 #[derive(Subcommand)]
 pub enum Wtns {
+    Calculate(calculate::Calculate),
     Check(check::Check),
+}
+
+#[derive(Subcommand)]
+pub enum R1cs {
+    Info(circuit_info::CircuitInfo),
 }
 
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::Groth16(Groth16::Prove(command)) => command.run(),
+            Self::Groth16(Groth16::Setup(command)) | Self::Short(Short::G16s(command)) => {
+                command.run()
+            }
+            Self::Groth16(Groth16::FullProve(command)) | Self::Short(Short::G16f(command)) => {
+                command.run()
+            }
+            Self::Groth16(Groth16::Prove(command)) | Self::Short(Short::G16p(command)) => {
+                command.run()
+            }
             Self::Groth16(Groth16::ProveBatch(command)) => command.run(),
-            Self::Groth16(Groth16::Verify(command)) => command.run(),
+            Self::Groth16(Groth16::Verify(command)) | Self::Short(Short::G16v(command)) => {
+                command.run()
+            }
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
-            Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),
-            Self::Wtns(Wtns::Check(command)) => command.run(),
+            Self::Zkey(Zkey::Export(Export::VerificationKey(command)))
+            | Self::Short(Short::Zkev(command)) => command.run(),
+            Self::Zkey(Zkey::Export(Export::SolidityCalldata(command)))
+            | Self::Short(Short::Zkesc(command)) => command.run(),
+            Self::Zkey(Zkey::Check(command)) => command.run(),
+            Self::Wtns(Wtns::Calculate(command)) | Self::Short(Short::Wc(command)) => command.run(),
+            Self::Wtns(Wtns::Check(command)) | Self::Short(Short::Wchk(command)) => command.run(),
+            Self::R1cs(R1cs::Info(command)) | Self::Short(Short::Ri(command)) => command.run(),
+            Self::Completions(command) => command.run(),
             Self::Bench(command) => command.run(),
             Self::Devices => devices::run(),
         }

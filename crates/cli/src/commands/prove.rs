@@ -13,16 +13,16 @@ use crate::flags::{DeviceFlags, PlanFlags};
 #[derive(clap::Args)]
 pub struct Prove {
     /// The proving key
-    #[arg(value_name = "circuit.zkey")]
+    #[arg(value_name = "circuit.zkey", default_value = "circuit_final.zkey")]
     key: PathBuf,
     /// The witness
-    #[arg(value_name = "witness.wtns")]
+    #[arg(value_name = "witness.wtns", default_value = "witness.wtns")]
     witness: PathBuf,
     /// Where to write the proof
-    #[arg(value_name = "proof.json")]
+    #[arg(value_name = "proof.json", default_value = "proof.json")]
     proof: PathBuf,
     /// Where to write the public signals
-    #[arg(value_name = "public.json")]
+    #[arg(value_name = "public.json", default_value = "public.json")]
     public: PathBuf,
     #[command(flatten)]
     flags: DeviceFlags,
@@ -57,25 +57,34 @@ impl Prove {
 
         let prover = Prover::new(&self.flags.devices(), &key, &self.plan.options().uses(1))
             .map_err(Error::about(&self.key))?;
-        let proof = prover
-            .prove(&witness)
-            .map_err(Error::about(&self.witness))?;
-        let writing = timeline::span("write proof");
-        let public = public_to_json(&witness[1..=key.public]);
-        outputs.write([proof.to_json().as_bytes(), public.as_bytes()])?;
-        drop(writing);
-        // Not on standard output, which may be where the proof went.
-        log::info!("OK! Proved on {} and verified.", prover.devices());
-        // The end of the process frees a GPU sooner than freeing each thing on it.
-        std::mem::forget(prover);
-        Ok(())
+        prove_once(prover, &key, &witness, &self.witness, outputs)
     }
+}
+
+/// Makes a command's one proof and writes it. `source` is the file that the witness came from.
+pub fn prove_once<E: SnarkjsCurve>(
+    prover: Prover<E>,
+    key: &Zkey<E>,
+    witness: &[E::ScalarField],
+    source: &Path,
+    outputs: Outputs<2>,
+) -> Result<()> {
+    let proof = prover.prove(witness).map_err(Error::about(source))?;
+    let writing = timeline::span("write proof");
+    let public = public_to_json(&witness[1..=key.public]);
+    outputs.write([proof.to_json().as_bytes(), public.as_bytes()])?;
+    drop(writing);
+    // Not on standard output, which may be where the proof went.
+    log::info!("OK! Proved on {} and verified.", prover.devices());
+    // The end of the process frees a GPU sooner than freeing each thing on it.
+    std::mem::forget(prover);
+    Ok(())
 }
 
 /// CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven takes
 /// about 0.1 s, far more than overlapping kernels can save in one proof.
 #[allow(unsafe_code)]
-fn start_cuda_lightly() {
+pub fn start_cuda_lightly() {
     const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
     if std::env::var_os(QUEUES).is_none() {
         // SAFETY: no other thread has been started.

@@ -12,13 +12,16 @@ use crate::error::{Error, Result};
 #[derive(clap::Args)]
 pub struct Verify {
     /// The verification key
-    #[arg(value_name = "verification_key.json")]
+    #[arg(
+        value_name = "verification_key.json",
+        default_value = "verification_key.json"
+    )]
     key: PathBuf,
     /// The public signals
-    #[arg(value_name = "public.json")]
+    #[arg(value_name = "public.json", default_value = "public.json")]
     public: PathBuf,
     /// The proof
-    #[arg(value_name = "proof.json")]
+    #[arg(value_name = "proof.json", default_value = "proof.json")]
     proof: PathBuf,
 }
 

@@ -168,5 +168,5 @@ fn mistyped_flags_say_what_they_take() {
     ] {
         folder.refuses(&format!("{PROVE} {flags}"), 2, &[phrase]);
     }
-    folder.refuses("groth16 prove circuit.zkey", 2, &["<witness.wtns>"]);
+    folder.refuses("groth16 dev-setup circuit.r1cs", 2, &["<circuit.zkey>"]);
 }

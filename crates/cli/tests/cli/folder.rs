@@ -34,6 +34,14 @@ impl Folder {
         folder
     }
 
+    /// An example with its `.r1cs` and `.wasm` from circom.
+    pub fn compiled(name: &str, curve: &str) -> Self {
+        let folder = Self::example(name);
+        let line = format!("circuit.circom --r1cs --wasm --O1 -p {curve}");
+        Outcome::of(&mut folder.tool("circom2", &line)).succeeds();
+        folder
+    }
+
     /// The synthetic circuit's keys and witness.
     pub fn dense(curve: &str, log_size: u32) -> Self {
         let folder = Self(TempDir::new().unwrap());
@@ -98,8 +106,8 @@ impl Folder {
     }
 
     #[track_caller]
-    pub fn snarkjs(&self, line: &str) {
-        Outcome::of(&mut self.tool("snarkjs", line)).succeeds();
+    pub fn snarkjs(&self, line: &str) -> Outcome {
+        Outcome::of(&mut self.tool("snarkjs", line)).succeeds()
     }
 
     /// Proves with these further flags, and verifies what was written.

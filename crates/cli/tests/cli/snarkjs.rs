@@ -3,15 +3,13 @@
 use proofmill_testkit::accelerator_name;
 use serde_json::json;
 
-use crate::folder::{EXPORT, Folder, Outcome, PROVE, VERIFY};
+use crate::folder::{EXPORT, Folder, PROVE, VERIFY};
 
 const TEST_KEY_WARNING: &str = "warning: circuit.zkey has had no contribution";
 
 /// An example with the circuit from circom and the witness from snarkjs.
 fn compiled(name: &str, curve: &str) -> Folder {
-    let folder = Folder::example(name);
-    let line = format!("circuit.circom --r1cs --wasm --O1 -p {curve}");
-    Outcome::of(&mut folder.tool("circom2", &line)).succeeds();
+    let folder = Folder::compiled(name, curve);
     folder.snarkjs("wtns calculate circuit_js/circuit.wasm input.json witness.wtns");
     folder
 }

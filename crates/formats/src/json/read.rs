@@ -100,6 +100,11 @@ impl ProofFile {
         Ok(Self { name, object })
     }
 
+    /// The curve, if the file names it. rapidsnark's proofs, which are all on BN254, do not.
+    pub fn curve(&self) -> Result<Option<CurveId>, Error> {
+        named(&self.name, || self.object.curve())
+    }
+
     /// Reads the points, and checks that they are in their groups. The file need not name its
     /// curve.
     pub fn parse<E: SnarkjsCurve>(&self) -> Result<Proof<E>, Error> {
@@ -141,6 +146,12 @@ impl PublicFile {
     fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
         let list = named(&name, || document::list(&bytes))?;
         Ok(Self { name, list })
+    }
+
+    /// The number of signals.
+    pub fn count(&self) -> Result<usize, Error> {
+        let list = Node::new("signal", &self.list);
+        named(&self.name, || Ok(list.items()?.len()))
     }
 
     /// Reads the signals. There must be `expected` of them, each from 0 to r − 1.

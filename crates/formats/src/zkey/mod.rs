@@ -1,7 +1,10 @@
 //! Groth16 proving keys in snarkjs's format.
 
+mod check;
 mod coefficients;
+mod initial;
 mod read;
+mod stray;
 mod write;
 
 use std::fmt;
@@ -10,6 +13,7 @@ use ark_ff::FftField;
 use proofmill_arith::{PairingCurve, Points};
 
 pub use self::coefficients::{Coefficient, Coefficients, Matrix};
+pub use self::initial::InitialZkey;
 pub use self::read::ZkeyFile;
 use crate::container::{Format, Section};
 use crate::groth16::validate_setup_point;

@@ -15,9 +15,9 @@ use crate::{Cause, CurveId, Error, SnarkjsCurve, VerifyingKey};
 
 /// A Groth16 key file whose outline has been checked.
 pub struct ZkeyFile {
-    name: String,
+    pub(super) name: String,
     curve: CurveId,
-    container: Container,
+    pub(super) container: Container,
     /// Section 2, after its two primes.
     header: Reader,
 }
@@ -116,8 +116,7 @@ impl ZkeyFile {
     }
 
     fn points<G: Curve>(&self, section: Section, count: usize) -> Result<Points<G>, Cause> {
-        let bytes = (self.container.section(section)?).items(count, Points::<G>::POINT_BYTES)?;
-        Points::from_bytes(bytes).ok_or_else(|| Cause::malformed(section, "ends inside a point"))
+        self.container.section(section)?.points(count)
     }
 
     fn contributions(&self) -> Result<Option<usize>, Cause> {

@@ -19,6 +19,18 @@ impl<E: SnarkjsCurve> Zkey<E> {
     /// A `Zkey` does not keep its ceremony's transcript, so `snarkjs zkey verify` cannot check the
     /// file. Section 10 is written only to record that there was no contribution.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let uncontributed = self.contributions == Some(0);
+        let circuit_hash = uncontributed.then_some(&[0; CIRCUIT_HASH_BYTES]);
+        self.write_with(out, [3, 4, 5, 6, 7, 8, 9], circuit_hash)
+    }
+
+    /// Sections 3 to 9 go in this `order`. Section 10 is written if there is a `circuit_hash` for it.
+    pub(super) fn write_with(
+        &self,
+        out: &mut dyn Write,
+        order: [usize; 7],
+        circuit_hash: Option<&[u8; CIRCUIT_HASH_BYTES]>,
+    ) -> io::Result<()> {
         self.validate().map_err(io::Error::other)?;
         let key = &self.verifying_key;
         let (base_prime, scalar_prime) = (E::ID.base_prime(), E::ID.scalar_prime());
@@ -38,20 +50,25 @@ impl<E: SnarkjsCurve> Zkey<E> {
             as_bytes(slice::from_ref(&key.delta_g2)),
         ];
         let entries = count_bytes(self.coefficients.len())?;
-        let uncontributed = self.contributions == Some(0);
+        let lists: [(_, &[&[u8]]); _] = [
+            (IC, &[as_bytes(&key.ic)]),
+            (COEFFICIENTS, &[&entries, self.coefficients.bytes()]),
+            (A, &[self.a.bytes()]),
+            (B1, &[self.b1.bytes()]),
+            (B2, &[self.b2.bytes()]),
+            (C, &[self.c.bytes()]),
+            (H, &[self.h.bytes()]),
+        ];
 
-        FORMAT.write_start(out, 9 + u32::from(uncontributed))?;
+        FORMAT.write_start(out, 9 + u32::from(circuit_hash.is_some()))?;
         PROTOCOL.write(out, &[&count_bytes(GROTH16)?])?;
         HEADER.write(out, header)?;
-        IC.write(out, &[as_bytes(&key.ic)])?;
-        COEFFICIENTS.write(out, &[&entries, self.coefficients.bytes()])?;
-        A.write(out, &[self.a.bytes()])?;
-        B1.write(out, &[self.b1.bytes()])?;
-        B2.write(out, &[self.b2.bytes()])?;
-        C.write(out, &[self.c.bytes()])?;
-        H.write(out, &[self.h.bytes()])?;
-        if uncontributed {
-            CONTRIBUTIONS.write(out, &[&[0; CIRCUIT_HASH_BYTES], &count_bytes(0)?])?;
+        for id in order {
+            let (section, parts) = lists[id - 3];
+            section.write(out, parts)?;
+        }
+        if let Some(hash) = circuit_hash {
+            CONTRIBUTIONS.write(out, &[hash, &count_bytes(0)?])?;
         }
         Ok(())
     }

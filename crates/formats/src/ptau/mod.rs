@@ -1,8 +1,12 @@
-//! snarkjs's powers of tau, as far as polynomial commitments need them.
+//! snarkjs's powers of tau.
 //!
 //! A file of power k has τ⁰ … τ^(2N − 2) in G1 and τ⁰ … τ^(N − 1) in G2, for N = 2^k. Points are in
 //! the layout of a zkey. Only the pages that hold the powers asked for are ever read.
 
+mod prepared;
+mod write;
+
+use std::ops::Range;
 use std::path::Path;
 
 use ark_ec::short_weierstrass::Affine;
@@ -10,6 +14,8 @@ use bytes::Bytes;
 use proofmill_arith::{Curve, Element, PairingCurve};
 use rayon::prelude::*;
 
+pub use self::prepared::PreparedPtau;
+pub use self::write::WholePtau;
 use crate::container::{Container, Format, Section};
 use crate::groth16::{on_curve, validate_setup_point};
 use crate::source::{Source, named};
@@ -18,13 +24,33 @@ use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
 const HEADER: Section = Section::new(1, "header");
 const TAU_G1: Section = Section::new(2, "powers of tau in G1");
 const TAU_G2: Section = Section::new(3, "powers of tau in G2");
+const ALPHA_TAU: Section = Section::new(4, "alpha times the powers of tau");
+const BETA_TAU: Section = Section::new(5, "beta times the powers of tau");
+const BETA_G2: Section = Section::new(6, "beta in G2");
+const CONTRIBUTIONS: Section = Section::new(7, "contributions");
+const LAGRANGE_G1: Section = Section::new(12, "Lagrange bases in G1");
+const LAGRANGE_G2: Section = Section::new(13, "Lagrange bases in G2");
+const ALPHA_LAGRANGE: Section = Section::new(14, "alpha times the Lagrange bases");
+const BETA_LAGRANGE: Section = Section::new(15, "beta times the Lagrange bases");
 
 const FORMAT: Format = Format {
     kind: FileKind::Ptau,
     magic: *b"ptau",
     version: 1,
     newest_version: 1,
-    sections: &[HEADER, TAU_G1, TAU_G2],
+    sections: &[
+        HEADER,
+        TAU_G1,
+        TAU_G2,
+        ALPHA_TAU,
+        BETA_TAU,
+        BETA_G2,
+        CONTRIBUTIONS,
+        LAGRANGE_G1,
+        LAGRANGE_G2,
+        ALPHA_LAGRANGE,
+        BETA_LAGRANGE,
+    ],
 };
 
 /// The start of a ceremony's powers of τ.
@@ -41,7 +67,9 @@ pub struct Ptau<E: PairingCurve> {
 pub struct PtauFile {
     name: String,
     curve: CurveId,
-    max_degree: usize,
+    power: u32,
+    whole: Bytes,
+    container: Container,
     tau_g1: Bytes,
     tau_g2: Bytes,
 }
@@ -59,7 +87,7 @@ impl PtauFile {
 
     fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
         named(&name, || {
-            let container = Container::index(&FORMAT, bytes)?;
+            let container = Container::index(&FORMAT, bytes.clone())?;
             let mut header = container.section(HEADER)?;
             let prime = header.prime()?;
             let curve = CurveId::from_base_prime(&prime)?;
@@ -71,9 +99,11 @@ impl PtauFile {
             Ok(Self {
                 name: name.clone(),
                 curve,
-                max_degree: 2 * size - 2,
+                power: power as u32,
+                whole: bytes,
                 tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
                 tau_g2: container.section(TAU_G2)?.items(size, 2 * g1_bytes)?,
+                container,
             })
         })
     }
@@ -85,7 +115,7 @@ impl PtauFile {
 
     /// The highest power of τ that the file has in G1: 2^(k + 1) − 2 for a file of power k.
     pub fn max_degree(&self) -> usize {
-        self.max_degree
+        (2 << self.power) - 2
     }
 
     /// Copies the powers up to τ^`degree` in G1, and up to τ in G2. It checks that all are on their
@@ -94,8 +124,8 @@ impl PtauFile {
     pub fn parse<E: SnarkjsCurve>(&self, degree: usize) -> Result<Ptau<E>, Error> {
         named(&self.name, || {
             self.curve.require(E::ID)?;
-            if degree > self.max_degree {
-                let max_degree = self.max_degree;
+            let max_degree = self.max_degree();
+            if degree > max_degree {
                 return Err(Cause::TooFewPowers { degree, max_degree });
             }
             let powers_g1 = points::<E::G1Curve>(TAU_G1, &self.tau_g1, degree + 1)?;
@@ -116,17 +146,31 @@ fn point_name(section: Section, index: usize) -> String {
     format!("point {index} of {section}")
 }
 
-/// The first `count` points. No power of τ is the identity, which is what a hole in a file reads as.
+/// The first `count` points.
 fn points<C: Curve>(section: Section, bytes: &[u8], count: usize) -> Result<Vec<Affine<C>>, Cause> {
+    validate::<C>(section, bytes, 0..count, false)?;
     let chunks = bytes.par_chunks_exact(size_of::<Affine<C>>()).take(count);
-    let chunks = chunks.with_min_len(1 << 10).map(Affine::from_limb_bytes);
-    let fault = |point: Affine<C>| match on_curve(&point) {
-        Ok(()) => (point == Affine::identity()).then(|| "is the identity".to_owned()),
-        Err(fault) => Some(fault.to_string()),
+    Ok(chunks.map(Affine::from_limb_bytes).collect())
+}
+
+/// Checks that the points at `range` are on the curve. A hole in a file reads as the identity, which
+/// no power of τ is, nor any Lagrange basis at a secret τ.
+fn validate<C: Curve>(
+    section: Section,
+    bytes: &[u8],
+    range: Range<usize>,
+    allows_identity: bool,
+) -> Result<(), Cause> {
+    let size = size_of::<Affine<C>>();
+    let fault = |index: usize| {
+        let point = Affine::<C>::from_limb_bytes(&bytes[index * size..][..size]);
+        let problem = match on_curve(&point) {
+            Ok(()) if allows_identity || point != Affine::identity() => return None,
+            Ok(()) => "is the identity".to_owned(),
+            Err(fault) => fault.to_string(),
+        };
+        Some(Cause::malformed(point_name(section, index), problem))
     };
-    let numbered = chunks.clone().enumerate();
-    match numbered.find_map_first(|(index, point)| Some((index, fault(point)?))) {
-        Some((index, fault)) => Err(Cause::malformed(point_name(section, index), fault)),
-        None => Ok(chunks.collect()),
-    }
+    let indices = range.into_par_iter().with_min_len(1 << 10);
+    indices.find_map_first(fault).map_or(Ok(()), Err)
 }

@@ -1,0 +1,29 @@
+//! `zkey check`
+
+use std::path::PathBuf;
+
+use proofmill::formats::ZkeyFile;
+
+use crate::console::{self, Fraction};
+use crate::error::Result;
+
+/// Check that every point of a proving key is on its curve and in its subgroup
+///
+/// That the key belongs to a given circuit and ceremony is for `snarkjs zkey verify` to check.
+#[derive(clap::Args)]
+pub struct CheckKey {
+    /// The proving key
+    #[arg(value_name = "circuit.zkey", default_value = "circuit_final.zkey")]
+    key: PathBuf,
+}
+
+impl CheckKey {
+    pub fn run(&self) -> Result<()> {
+        let (key, bar) = (ZkeyFile::open(&self.key)?, Fraction::new());
+        let points = on_curve!(key.curve(), E => key.check::<E>(&|done| bar.set(done)))?;
+        drop(bar);
+        console::confirm(format_args!(
+            "Every point of the key is in its group ({points} in all)."
+        ))
+    }
+}

@@ -1,0 +1,66 @@
+//! `groth16 setup`
+
+use std::path::{Path, PathBuf};
+
+use proofmill::formats::{FileKind, Outputs, PtauFile, R1csFile, SnarkjsCurve};
+use proofmill::groth16::setup;
+use proofmill::timeline;
+
+use crate::console::Fraction;
+use crate::error::{Error, Result};
+use crate::flags::DeviceFlags;
+
+/// Make a circuit's first proving key from a ceremony, ready for contributions
+#[derive(clap::Args)]
+pub struct Setup {
+    /// The circuit
+    #[arg(value_name = "circuit.r1cs", default_value = "circuit.r1cs")]
+    circuit: PathBuf,
+    /// The ceremony's powers of tau, prepared for phase 2
+    #[arg(value_name = "pot.ptau", default_value = "powersoftau.ptau")]
+    ptau: PathBuf,
+    /// Where to write the key
+    #[arg(value_name = "circuit.zkey", default_value = "circuit_0000.zkey")]
+    key: PathBuf,
+    #[command(flatten)]
+    flags: DeviceFlags,
+}
+
+impl Setup {
+    pub fn run(&self) -> Result<()> {
+        let (circuit, ptau) = (R1csFile::open(&self.circuit)?, PtauFile::open(&self.ptau)?);
+        let inputs: &[&Path] = &[&self.circuit, &self.ptau];
+        let output = Outputs::check_for(FileKind::Zkey, [&self.key], inputs)?;
+        let recorder = self.flags.recorder(inputs, &[&self.key])?.start();
+        let hash = on_curve!(circuit.curve(), E => self.set_up::<E>(&circuit, &ptau, output))?;
+        let words = hash.as_chunks().0.iter().copied().map(u32::from_be_bytes);
+        let words: Vec<_> = words.map(|word| format!("{word:08x}")).collect();
+        let lines: Vec<_> = words.chunks(4).map(|line| line.join(" ")).collect();
+        // Not on standard output, which may be where the key went.
+        log::info!("Circuit hash:\n    {}", lines.join("\n    "));
+        log::info!(
+            "OK! Wrote {}. Anyone can forge proofs for it until it has a contribution, which \
+             `snarkjs zkey contribute` adds.",
+            self.key.display()
+        );
+        recorder.finish()
+    }
+
+    /// Returns the circuit hash.
+    fn set_up<E: SnarkjsCurve>(
+        &self,
+        circuit: &R1csFile,
+        ptau: &PtauFile,
+        output: Outputs<1>,
+    ) -> Result<[u8; 64]> {
+        let reading = timeline::span("read circuit");
+        let circuit = circuit.parse::<E>()?;
+        drop(reading);
+        let bar = Fraction::new();
+        let key = setup::<E>(&self.flags.devices(), &circuit, ptau, &|done| bar.set(done))
+            .map_err(Error::about(&self.circuit))?;
+        let _span = timeline::span("write key");
+        output.stream(|out| key.write(out))?;
+        Ok(key.circuit_hash)
+    }
+}
