@@ -48,6 +48,13 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
         unsafe { bytes.as_ptr().cast::<Self>().read_unaligned() }
     }
 
+    /// `a b + c d`, for a type that has a quicker way than two products.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn dot(_a_c: [Self; 2], _b_d: [Self; 2]) -> Option<Self> {
+        None
+    }
+
     /// Whether every coordinate is below the modulus. arkworks may loop forever inverting one
     /// that is not, so check what comes from a file or a device before computing with it.
     #[doc(hidden)]
@@ -58,6 +65,11 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
 unsafe impl<C: MontConfig<N>, const N: usize> Element for Fp<MontBackend<C, N>, N> {
     const IS_PLAIN: bool = size_of::<Self>() == 8 * N;
     const LAYOUT: Layout = Layout::Field(FieldSpec::of::<Self>);
+
+    #[inline(always)]
+    fn dot(a_c: [Self; 2], b_d: [Self; 2]) -> Option<Self> {
+        crate::dot::dot(a_c, b_d)
+    }
 
     #[inline]
     fn is_reduced(&self) -> bool {

@@ -3,6 +3,7 @@
 //! Kernel source is generated from a run-time description ([`FieldSpec`], [`GroupSpec`]), so GPU
 //! host code is compiled once rather than per curve, and a new curve needs no kernel work.
 
+mod dot;
 mod element;
 mod field;
 mod group;

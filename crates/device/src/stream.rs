@@ -90,7 +90,8 @@ impl Event {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn shares_stream_with(&self, other: &Self) -> bool {
+    /// Whether both were recorded on one stream.
+    pub fn shares_stream_with(&self, other: &Self) -> bool {
         self.0.stream == other.0.stream
     }
 

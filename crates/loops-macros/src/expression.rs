@@ -158,7 +158,7 @@ impl Translator {
             _ if is_outside => self.hoist(expression),
 
             Expr::Path(_) => match self.find(expression) {
-                Some((number, Role::Variable, name)) => Code {
+                Some((number, Role::Variable | Role::Counter, name)) => Code {
                     native: name.into_token_stream(),
                     tree: quote!(__loops::Node::Variable(#number)),
                 },
@@ -178,10 +178,13 @@ impl Translator {
                     _ => apply(at, "not", "Not", argument),
                 }
             }
-            Expr::Binary(pair) => {
-                let left = self.expression(&pair.left)?;
-                self.binary(pair, left)?
-            }
+            Expr::Binary(pair) => match self.sum_of_two(pair)? {
+                Some(code) => code,
+                None => {
+                    let left = self.expression(&pair.left)?;
+                    self.binary(pair, left)?
+                }
+            },
             Expr::Cast(cast) => self.convert(at, "cast", cast.ty.to_token_stream(), &cast.expr)?,
             Expr::Call(call) => self.call(call)?,
             Expr::MethodCall(call) => match self.method(call)? {

@@ -83,6 +83,13 @@ pub fn is_repeatable(expression: &Expr) -> bool {
     })
 }
 
+/// Whether evaluating it once more can neither fail nor change anything.
+pub fn is_harmless(expression: &Expr) -> bool {
+    let is_name = |leaf: &Expr| matches!(leaf, Expr::Lit(_) | Expr::Path(_)) || is_repeatable(leaf);
+    let text = expression.to_token_stream().to_string();
+    is_made_of(expression, is_name) && !text.contains(['/', '%', '='])
+}
+
 /// Whether the operators at the top of `expression` include a division, which must stay under the
 /// conditions that guard it.
 pub fn divides(expression: &Expr) -> bool {

@@ -9,6 +9,7 @@ mod helper;
 mod invariant;
 mod launch;
 mod place;
+mod products;
 mod statement;
 mod translator;
 

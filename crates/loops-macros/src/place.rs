@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprBinary, Member, Result};
 
 use crate::expression::operator;
-use crate::invariant::{bare, is_constant, text_of};
+use crate::invariant::{bare, is_constant, is_harmless, text_of};
 use crate::translator::{Code, Operand, Role, Translator, code, private_name};
 
 /// Where a place starts, which decides what its native code is.
@@ -32,7 +32,10 @@ impl Translator {
         let (expression, at) = (bare(expression), expression.span());
         match expression {
             Expr::Index(indexed) => {
-                let (root, base) = match self.storage(&indexed.expr, writes) {
+                let storage = self.storage(&indexed.expr, writes);
+                let counter = (self.counter_in(&indexed.index))
+                    .filter(|_| storage.is_some() && !writes && is_harmless(&indexed.index));
+                let (root, base) = match storage {
                     Some(base) => (Root::Storage, base),
                     None => self.place(&indexed.expr, writes, whole, fault)?,
                 };
@@ -41,6 +44,11 @@ impl Translator {
                 let (native, tree) = Code::unzip(vec![base, index]);
                 let (base, index) = (&native[0], &native[1]);
                 let native = match root {
+                    // A processor does not foresee strides that leave the page, such as a column's.
+                    Root::Storage if counter.is_some() => code! {at=> ({
+                        __loops::prefetch(#base, { let #counter = __loops::later(#counter); #index });
+                        __loops::at(#base, #index, #guard)
+                    })},
                     Root::Storage => code!(at=> __loops::at(#base, #index, #guard)),
                     _ if writes => code!(at=> (*__loops::item_mut(#index, &mut #base, #guard))),
                     _ => code!(at=> (*__loops::item(&#base, #index, #guard))),

@@ -111,24 +111,27 @@ impl Translator {
         })
     }
 
-    pub fn block(&mut self, block: &Block) -> Result<Code> {
-        self.scoped(|this| {
-            let (mut statements, mut last) = (Vec::new(), Code::unit());
-            for (position, statement) in block.stmts.iter().enumerate() {
-                match statement {
-                    Stmt::Local(local) => statements.push(this.declaration(local)?),
-                    Stmt::Expr(value, None) if position + 1 == block.stmts.len() => {
-                        last = this.expression(value)?;
-                    }
-                    Stmt::Expr(effect, _) => statements.push(this.effect(effect)?),
-                    Stmt::Item(_) | Stmt::Macro(_) => {
-                        let message =
-                            "a loop's body cannot hold macros or items; move this before the loop";
-                        return Err(Error::new_spanned(statement, message));
-                    }
-                }
+    pub fn statement(&mut self, statement: &Stmt) -> Result<Code> {
+        match statement {
+            Stmt::Local(local) => self.declaration(local),
+            Stmt::Expr(effect, _) => self.effect(effect),
+            Stmt::Item(_) | Stmt::Macro(_) => {
+                let message =
+                    "a loop's body cannot hold macros or items; move this before the loop";
+                Err(Error::new_spanned(statement, message))
             }
-            statements.push(last);
+        }
+    }
+
+    pub fn block(&mut self, block: &Block) -> Result<Code> {
+        let (earlier, value) = match block.stmts.split_last() {
+            Some((Stmt::Expr(value, None), earlier)) => (earlier, Some(value)),
+            _ => (&block.stmts[..], None),
+        };
+        self.scoped(|this| {
+            let statements = earlier.iter().map(|statement| this.statement(statement));
+            let mut statements = statements.collect::<Result<Vec<_>>>()?;
+            statements.push(value.map_or(Ok(Code::unit()), |value| this.expression(value))?);
             let (native, tree) = Code::unzip(statements);
             Ok(Code {
                 native: code!(block.span()=> ({ #(#native)* })),
@@ -156,10 +159,16 @@ impl Translator {
                 whole,
                 unpack,
             } = this.pattern(&inner.pat)?;
-            let body = this.block(&inner.body)?;
+            if matches!(*inner.pat, Pat::Ident(_)) {
+                this.count_with_last();
+            }
+            let (body, [before, after]) = match this.running_sum(&inner.body)? {
+                Some(paired) => paired,
+                None => (this.block(&inner.body)?, Default::default()),
+            };
             let (body, body_tree) = (body.native, body.tree);
             Ok(Code {
-                native: code!(inner.span()=> (for #counter in __loops::range(#(#native),*) { #body })),
+                native: code!(inner.span()=> ({ #before for #counter in __loops::range(#(#native),*) { #body } #after })),
                 tree: quote! {
                     __loops::Node::For(#whole, &[#(#tree,)* __loops::Node::Block(&[#(#unpack,)* #body_tree])])
                 },

@@ -52,6 +52,8 @@ impl Code {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Variable,
+    /// The counter of an inner loop.
+    Counter,
     /// The reducer at this position, and whether it takes `*=` rather than `+=`.
     Reducer(usize, bool),
 }
@@ -114,6 +116,24 @@ impl Translator {
         let name = name_of(expression)?;
         let (number, role) = self.find_name(&name.to_string())?;
         Some((number, role, native_name(name)))
+    }
+
+    /// Marks the name that was declared last as a counter.
+    pub fn count_with_last(&mut self) {
+        if let Some((_, _, role)) = self.scope.last_mut() {
+            *role = Role::Counter;
+        }
+    }
+
+    /// The native name of the innermost counter, if `expression` uses it.
+    pub fn counter_in(&self, expression: &Expr) -> Option<Ident> {
+        let (name, number, _) = self.scope.iter().rfind(|known| known.2 == Role::Counter)?;
+        let is_used = self.find_name(name)?.0 == *number
+            && invariant::mentions(expression, &|used| used == name);
+        syn::parse_str(name)
+            .ok()
+            .filter(|_| is_used)
+            .map(|name| native_name(&name))
     }
 
     pub fn varies(&self, expression: &Expr) -> bool {

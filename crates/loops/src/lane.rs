@@ -6,6 +6,10 @@ use proofmill_device::{Buffer, Checks, Error, Event, Gpu, Outstanding, Queue, Re
 /// no further ahead than this.
 const MOST_LAUNCHES_AHEAD: usize = 512;
 
+/// With this many joined tasks, the next takes over the stream of the oldest. Cards have no more
+/// queues than that to run side by side.
+const MOST_BRANCHES: usize = 32;
+
 /// The work on a buffer that a launch uses, and whether the launch writes it.
 pub(crate) type Use<'a> = (&'a Outstanding, bool);
 
@@ -14,7 +18,7 @@ pub(crate) struct Lane {
     /// The end of the last launch, unless the host has waited for it.
     last: Option<Event>,
     launches: usize,
-    /// The lanes of tasks that have joined this one. Later tasks take them again.
+    /// The lanes of tasks that have joined this one, oldest first.
     branches: Vec<Lane>,
     /// The checks that `Loops::wait` has yet to report.
     pub checks: Checks,
@@ -89,7 +93,12 @@ impl Lane {
 
     /// A lane for a task. The vectors that the task uses order it after this one.
     pub fn fork(&mut self) -> Result<Self> {
-        (self.branches.pop()).map_or_else(|| Self::new(self.stream().gpu()), Ok)
+        let is_idle = |branch: &Self| branch.last.is_none();
+        let oldest = (self.branches.len() >= MOST_BRANCHES).then_some(0);
+        match self.branches.iter().position(is_idle).or(oldest) {
+            Some(position) => Ok(self.branches.remove(position)),
+            None => Self::new(self.stream().gpu()),
+        }
     }
 
     /// Makes later launches follow those of a finished task, without blocking the host.

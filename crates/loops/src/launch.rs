@@ -13,6 +13,9 @@ use crate::{Error, Loops, Result, cpu, gpu};
 /// Kernels number their iterations in 32 bits, and round that up to whole work-groups.
 const MOST_ITERATIONS: usize = (1 << 32) - (1 << 16);
 
+/// Each row of a batch takes a work-group of up to 256 threads.
+const MOST_ROWS: usize = 1 << 24;
+
 /// The number of iterations over `ranges`, unless it or a range is too large.
 pub(crate) fn iterations(ranges: &[Range<usize>]) -> Option<usize> {
     let fits = |count: &usize| *count <= MOST_ITERATIONS;
@@ -41,12 +44,20 @@ fn start(
     operands: &[Operand<'_>],
 ) -> Result<Started> {
     let plan = Plan::of(tree, operands)?;
-    let count = iterations(ranges).ok_or(Error::Limit {
+    let beyond = |problem| Error::Limit {
         file: tree.file,
         line: tree.line,
-        problem: "a loop has at most 2^32 - 2^16 iterations; move some into an inner `for`",
+        problem,
+    };
+    let count = iterations(ranges).ok_or_else(|| {
+        beyond("a loop has at most 2^32 - 2^16 iterations; move some into an inner `for`")
     })?;
     let rows = if tree.is_batch { ranges[0].len() } else { 1 };
+    if rows > MOST_ROWS {
+        return Err(beyond(
+            "a batch has at most 2^24 rows; total each in an inner `for` of `map!`",
+        ));
+    }
     let width = count / rows.max(1);
     let grid = Grid { rows, width };
     if count == 0 {

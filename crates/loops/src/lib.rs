@@ -65,7 +65,9 @@ pub mod __private {
     pub use crate::memory::map_output;
     pub use crate::native::faults::Faults;
     pub use crate::native::operators::*;
-    pub use crate::native::storage::{Readable, ReadableSlice, Writable, at, load, store};
+    pub use crate::native::storage::{
+        Readable, ReadableSlice, Writable, at, later, load, prefetch, store,
+    };
     pub use crate::operand::{Operand, helper, value};
     pub use crate::pending::Outcome;
     pub use crate::scan::{CHUNK, compact, filter_outputs, scan_levels};

@@ -69,18 +69,17 @@ pub struct Running {
 impl Running {
     fn download(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.records.size()];
-        self.done.wait()?;
-        self.checks.verdict()?;
-        // If the lane is idle now, this is the moment to recycle its buffers.
+        // If this was the lane's last launch, waiting for the lane also recycles its buffers.
         let lane = self.lane.upgrade();
         let lane = lane.as_ref().and_then(|lane| lane.try_lock());
-        match lane.filter(|lane| lane.ends_at(&self.done)) {
-            Some(mut lane) => {
-                lane.drain()?;
-                lane.stream().download(&self.records, 0, &mut bytes)?;
-            }
-            None => self.gpu.stream()?.download(&self.records, 0, &mut bytes)?,
+        if let Some(mut lane) = lane.filter(|lane| lane.ends_at(&self.done)) {
+            lane.drain()?;
+            lane.stream().download(&self.records, 0, &mut bytes)?;
+        } else {
+            self.done.wait()?;
+            self.gpu.stream()?.download(&self.records, 0, &mut bytes)?;
         }
+        self.checks.verdict()?;
         Ok(bytes)
     }
 }

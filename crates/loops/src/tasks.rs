@@ -15,9 +15,7 @@ impl Loops {
         first: impl FnOnce(&Self) -> Result<A, E> + Send,
         second: impl FnOnce(&Self) -> Result<B, E> + Send,
     ) -> Result<(A, B), E> {
-        let (one, other) = (self.fork()?, self.fork()?);
-        let (a, b) = rayon::join(|| first(&one), || second(&other));
-        self.absorb(one).and(self.absorb(other))?;
+        let (a, b) = rayon::join(|| self.task(first), || self.task(second));
         Ok((a?, b?))
     }
 
@@ -27,13 +25,18 @@ impl Loops {
         items: impl IntoIterator<Item = T>,
         task: impl Fn(&Self, T) -> Result<R, E> + Sync,
     ) -> Result<Vec<R>, E> {
-        let forked = items.into_iter().map(|item| Ok((item, self.fork()?)));
-        let (items, branches): (Vec<_>, Vec<_>) = forked.collect::<Result<_, Error>>()?;
-        let results: Vec<_> = (items.into_par_iter().zip(&branches))
-            .map(|(item, on)| task(on, item))
+        let items: Vec<_> = items.into_iter().collect();
+        let results: Vec<_> = (items.into_par_iter())
+            .map(|item| self.task(|on| task(on, item)))
             .collect();
-        (branches.into_iter()).try_for_each(|branch| self.absorb(branch))?;
         results.into_iter().collect()
+    }
+
+    fn task<R, E: From<Error>>(&self, work: impl FnOnce(&Self) -> Result<R, E>) -> Result<R, E> {
+        let branch = self.fork()?;
+        let result = work(&branch);
+        self.absorb(branch)?;
+        result
     }
 
     fn fork(&self) -> Result<Self, Error> {

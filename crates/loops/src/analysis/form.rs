@@ -55,6 +55,11 @@ impl Form {
         Self::between(source, 0, u64::MAX.into())
     }
 
+    pub fn either(source: usize, a: &Self, b: &Self) -> Self {
+        let (a, b) = (a.wrapped_bounds(), b.wrapped_bounds());
+        Self::between(source, a.0.min(b.0), a.1.max(b.1))
+    }
+
     pub fn axis(axis: usize, range: &Range<usize>, source: usize) -> Self {
         let mut form = Self::constant(range.start as u64);
         if range.len() > 1 {

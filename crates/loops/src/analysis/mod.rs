@@ -22,9 +22,6 @@ const TYPICAL_TRIPS: f64 = 16.0;
 /// An integer of the body. Terms refer to earlier ones by position.
 #[derive(Clone, Copy)]
 pub(crate) enum Term {
-    Unknown,
-    /// Any `u32`.
-    Word,
     Constant(u64),
     /// An operand, or one element of it.
     Operand(usize, Option<usize>),
@@ -32,6 +29,10 @@ pub(crate) enum Term {
     Axis(usize),
     /// The counter of an inner loop, with its start and end.
     Counter(usize, usize),
+    /// One of two terms.
+    Either(usize, usize),
+    /// Some value from the first to the second.
+    Between(u64, u64),
     /// An operation on 64 bits.
     Apply(Operator, usize, usize),
 }
@@ -78,8 +79,8 @@ impl Summary {
         let mut forms: Vec<Form> = Vec::with_capacity(self.terms.len());
         for (number, term) in self.terms.iter().enumerate() {
             forms.push(match *term {
-                Term::Unknown => Form::unknown(number),
-                Term::Word => Form::between(number, 0, u32::MAX.into()),
+                Term::Between(least, most) => Form::between(number, least.into(), most.into()),
+                Term::Either(a, b) => Form::either(number, &forms[a], &forms[b]),
                 Term::Constant(value) => Form::constant(value),
                 Term::Operand(at, position) => operands[at]
                     .integer(position)

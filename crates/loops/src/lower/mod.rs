@@ -131,8 +131,8 @@ impl Printer {
     fn term_of(&mut self, value: &Value) -> usize {
         match (value.term, &value.of) {
             (Some(term), _) => term,
-            (None, Type::Word) => self.add_term(Term::Word),
-            (None, _) => self.add_term(Term::Unknown),
+            (None, Type::Word) => self.add_term(Term::Between(0, u32::MAX.into())),
+            (None, _) => self.add_term(Term::Between(0, u64::MAX)),
         }
     }
 

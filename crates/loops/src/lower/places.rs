@@ -6,7 +6,7 @@ use proofmill_device::Fault;
 
 use super::types::Type;
 use super::{Frame, Lowering, Printer, UNSUPPORTED, Value};
-use crate::analysis::Access;
+use crate::analysis::{Access, Term};
 use crate::operand::Operand;
 use crate::tree::Node;
 
@@ -114,18 +114,22 @@ impl Printer {
                 });
             }
         };
+        let term = match (node, &index) {
+            (Node::Index(Node::Operand(number), ..), Ok(at)) => {
+                self.operand_term(*number, &frame.operands[*number], Some(*at))
+            }
+            (Node::Index(Node::Operand(number), ..), Err(_)) => {
+                self.any_entry(&frame.operands[*number])
+            }
+            (_, Err(_)) => self.any_part(&whole.value),
+            _ => None,
+        };
         let Value {
             text,
             of,
             mut parts,
             ..
         } = whole.value;
-        let term = match (node, &index) {
-            (Node::Index(Node::Operand(number), ..), Ok(at)) => {
-                self.operand_term(*number, &frame.operands[*number], Some(*at))
-            }
-            _ => None,
-        };
         let mut value = match (of, index) {
             (_, Ok(at)) if at < parts.len() => parts.swap_remove(at),
             (Type::Tuple(mut types), Ok(at)) => {
@@ -137,6 +141,27 @@ impl Printer {
         };
         value.term = value.term.or(term);
         Ok(Place { value, ..whole })
+    }
+
+    /// A term for whichever entry of a constant table.
+    fn any_entry(&mut self, table: &Operand<'_>) -> Option<usize> {
+        let entries = || (0..).map_while(|at| table.integer(Some(at)));
+        let bounds = Term::Between(entries().min()?, entries().max()?);
+        matches!(
+            table,
+            Operand::Value {
+                is_constant: true,
+                ..
+            }
+        )
+        .then(|| self.add_term(bounds))
+    }
+
+    /// A term for whichever element of an array of indices.
+    fn any_part(&mut self, array: &Value) -> Option<usize> {
+        let term = |part: &Value| part.term.filter(|_| part.of == Type::Index);
+        let terms: Vec<_> = array.parts.iter().map(term).collect::<Option<_>>()?;
+        (terms.into_iter()).reduce(|a, b| self.add_term(Term::Either(a, b)))
     }
 
     /// Zeros stand in for an element out of range.

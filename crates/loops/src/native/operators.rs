@@ -8,7 +8,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Range, Sub};
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ff::{AdditiveGroup, One, Zero};
-use proofmill_arith::{Curve, Element, Scalar};
+use proofmill_arith::{Curve, Element, Layout, Scalar};
 
 use super::faults::{Faults, Guard};
 
@@ -94,6 +94,48 @@ inlined! {
     }
     pub fn mul<A: Element + Mul<B, Output = A>, B: Element>(a: A, b: B) -> A {
         if let Some(product) = wrapping(&a, &b, u64::wrapping_mul) { product } else { a * b }
+    }
+    /// `a * b + c * d`.
+    pub fn dot<A, B, C, D>(a: A, b: B, c: C, d: D) -> A
+    where
+        A: Element + Mul<B, Output = A> + Add<C, Output = A>,
+        B: Element,
+        C: Element + Mul<D, Output = C>,
+        D: Element,
+    {
+        let like_a = |factor: &dyn Any| factor.downcast_ref::<A>().copied();
+        if let (Some(b), Some(c), Some(d)) = (like_a(&b), like_a(&c), like_a(&d))
+            && let Some(sum) = A::dot([a, c], [b, d])
+        {
+            return sum;
+        }
+        add(mul(a, b), mul(c, d))
+    }
+    /// `sum + a * b`, but that every other product waits in `held` for the next.
+    pub fn add_product<S, A, B>(sum: S, a: A, b: B, held: &mut Option<(A, B)>) -> S
+    where
+        S: Element + Add<A, Output = S>,
+        A: Element + Mul<B, Output = A> + Add<Output = A>,
+        B: Element,
+    {
+        if const { !matches!(A::LAYOUT, Layout::Field(_)) } {
+            return add(sum, mul(a, b));
+        }
+        match held.take() {
+            Some((c, d)) => add(sum, dot(a, b, c, d)),
+            None => {
+                *held = Some((a, b));
+                sum
+            }
+        }
+    }
+    pub fn add_held<S, A, B>(sum: S, held: Option<(A, B)>) -> S
+    where
+        S: Element + Add<A, Output = S>,
+        A: Element + Mul<B, Output = A>,
+        B: Element,
+    {
+        if let Some((a, b)) = held { add(sum, mul(a, b)) } else { sum }
     }
     pub fn neg<T: Element + Neg<Output = T>>(a: T) -> T { -a }
 

@@ -41,9 +41,13 @@ impl<T> Row<'_, T> {
 
 /// A step from a list to a row, from a row to an element, or from an array to its element.
 #[diagnostic::on_unimplemented(message = "this element is not an array, so it takes no index")]
-pub trait Indexed {
+pub trait Indexed: Sized {
     type Item;
     fn at(self, index: usize, guard: Guard<'_>) -> Self::Item;
+
+    /// Hints that `index`, which may be out of range, is soon wanted.
+    #[inline(always)]
+    fn prefetch(self, _index: usize) {}
 }
 
 impl<'a, T> Indexed for &Vec<Row<'a, T>> {
@@ -80,6 +84,23 @@ impl<'a, T> Indexed for &Row<'a, T> {
     fn at(self, index: usize, guard: Guard<'_>) -> Slot<'a, T> {
         Row::new(self.elements).at(index, guard)
     }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn prefetch(self, index: usize) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let first = self
+            .elements
+            .cast::<T>()
+            .as_ptr()
+            .wrapping_add(index)
+            .cast::<i8>();
+        // SAFETY: every x86-64 processor has the instruction, which ignores a bad address.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(first);
+            _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(size_of::<T>() - 1));
+        }
+    }
 }
 
 impl<'a, T, const N: usize> Indexed for Slot<'a, [T; N]> {
@@ -97,6 +118,17 @@ impl<'a, T, const N: usize> Indexed for Slot<'a, [T; N]> {
 #[inline(always)]
 pub fn at<I: Indexed>(indexed: I, index: usize, guard: Guard<'_>) -> I::Item {
     indexed.at(index, guard)
+}
+
+/// The trip of an inner loop for which to prefetch: a few products cover the latency of memory.
+#[inline(always)]
+pub fn later(counter: usize) -> usize {
+    counter.wrapping_add(6)
+}
+
+#[inline(always)]
+pub fn prefetch<I: Indexed>(indexed: I, index: usize) {
+    indexed.prefetch(index);
 }
 
 /// The element, or zeros after a fault.

@@ -92,6 +92,12 @@ fn any_field(devices: &Devices) {
     field_operations::<ark_mnt4_753::Fr>(devices);
 }
 
+/// Its modulus is the nearest to R / 2, up to which the host shares a reduction between two products.
+#[test]
+fn a_field_with_one_spare_bit() {
+    field_operations::<ark_bls12_381::Fr>(&Devices::cpu());
+}
+
 fn words_and_arrays(devices: &Devices) {
     let on = loops(devices);
     let states: Vec<[u32; 4]> = (0..200).map(|i| [i, i * i, !i, i << 20]).collect();

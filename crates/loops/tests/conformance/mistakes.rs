@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proofmill_arith::Vector;
 use proofmill_device::Devices;
-use proofmill_loops::{Cause, Error, Loops, Result, helpers, map, parallel};
+use proofmill_loops::{Cause, Error, Loops, Result, batch, helpers, map, parallel};
 use proofmill_testkit::{on_each_backend, rng};
 use rand::Rng;
 
@@ -111,6 +111,24 @@ fn faults_follow_the_data(devices: &Devices) {
     assert_eq!(total(&vec![1, 2].into()).unwrap(), 3);
 }
 
+/// The launch bounds an index that comes from a table, and must not take it for one value.
+fn lookups(devices: &Devices) {
+    const TABLE: [usize; 3] = [1, 4, 0];
+    let on = loops(devices).eager();
+    let looked_up = |first: usize, second: usize| {
+        let [a, b] = [first, second].map(|len| Vector::from((0..len).collect::<Vec<_>>()));
+        map!(
+            on,
+            for i in 0..3 {
+                a[TABLE[i]] + b[[0, i + 5, 2][i]]
+            }
+        )
+    };
+    assert_eq!(looked_up(5, 8).unwrap().to_vec().unwrap(), [1, 10, 2]);
+    assert_eq!(fault_of(looked_up(4, 8)).0, "a[TABLE[i]]");
+    assert_eq!(fault_of(looked_up(5, 6)).1, Cause::OutOfRange);
+}
+
 /// Random linear accesses, judged by listing what every iteration touches.
 fn races(devices: &Devices) {
     let (on, mut rng) = (loops(devices), rng(8));
@@ -172,6 +190,7 @@ fn races(devices: &Devices) {
 on_each_backend! {
     a_fault_names_its_expression => faults;
     a_fault_reaches_whatever_depends_on_it => faults_follow_the_data;
+    an_index_from_a_table_is_checked => lookups;
     no_race_is_admitted => races;
 }
 
@@ -182,6 +201,12 @@ fn indices_that_are_not_linear_may_race() {
     let mut list = [on.zeros::<usize>(4).unwrap(), on.zeros(4).unwrap()];
     let half_turn = 1 << 63;
     let refused = [
+        parallel!(
+            on,
+            for i in 0..4 {
+                out[[i, 0][i % 2]] = i
+            }
+        ),
         parallel!(
             on,
             for i in 0..4 {
@@ -256,6 +281,14 @@ fn limits_are_errors() {
             list[t][0]
         }
     );
+    let too_tall = batch!(
+        on,
+        count = Sum,
+        for (row, _) in (0..1 << 25, 0..1) {
+            count += row
+        }
+    );
+    assert!(matches!(too_tall, Err(Error::Limit { .. })));
     assert!(matches!(too_long, Err(Error::Limit { .. })));
     assert!(matches!(too_many, Err(Error::Limit { .. })));
 }

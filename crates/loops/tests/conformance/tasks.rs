@@ -3,9 +3,9 @@
 use ark_bn254::Fr;
 use ark_ff::Field;
 use proofmill_arith::Vector;
-use proofmill_device::Devices;
+use proofmill_device::{Devices, Queue};
 use proofmill_loops::{Error, Loops, Pending, Result, parallel};
-use proofmill_testkit::{is_real_gpu, on_each_backend};
+use proofmill_testkit::{accelerator, is_real_gpu, on_each_backend};
 
 use crate::{loops, seeded};
 
@@ -87,6 +87,17 @@ fn hazards(devices: &Devices) {
     assert!(b.to_vec().unwrap() == squared(&fresh, 1));
 }
 
+fn many_tasks(devices: &Devices) {
+    let (on, (values, shared)) = (loops(devices), seeded(3, 19));
+    let powers = on.each(0..100, |on, times| {
+        let mut power = on.zeros(3)?;
+        square(on, &shared, times, &mut power).map(|_| power)
+    });
+    for (times, power) in powers.unwrap().iter().enumerate() {
+        assert_eq!(power.to_vec().unwrap(), squared(&values, times));
+    }
+}
+
 fn long_chain(devices: &Devices) {
     let (on, (values, mut a)) = (loops(devices), seeded(4, 12));
     for step in 0..700 {
@@ -98,8 +109,28 @@ fn long_chain(devices: &Devices) {
     assert_eq!(a.to_vec().unwrap(), squared(&values, 700));
 }
 
+#[test]
+fn tasks_get_a_stream_each() {
+    let (on, (_, shared)) = (loops(&accelerator()), seeded(3, 20));
+    let stream_of = |on: &Loops| {
+        on.enqueue(
+            &[&shared],
+            &mut on.zeros::<u32>(1)?,
+            |queue, _| match queue {
+                Queue::Gpu(stream) => Ok::<_, Error>(stream.record()?),
+                Queue::Cpu => unreachable!(),
+            },
+        )
+    };
+    let (first, second) = on.join(stream_of, stream_of).unwrap();
+    let (own, own_again) = (stream_of(&on).unwrap(), stream_of(&on).unwrap());
+    assert!(own.shares_stream_with(&own_again));
+    assert!(!first.shares_stream_with(&second) && !first.shares_stream_with(&own));
+}
+
 on_each_backend! {
     tasks_nest_and_join => nested;
+    tasks_may_outnumber_streams => many_tasks;
     vectors_order_streams => hazards;
     a_long_chain_passes_through_the_host => long_chain;
 }
