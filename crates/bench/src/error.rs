@@ -33,7 +33,12 @@ macro_rules! from_operation {
     )*};
 }
 
-from_operation!(proofmill_msm, proofmill_ntt);
+from_operation!(
+    proofmill_loops,
+    proofmill_merkle,
+    proofmill_msm,
+    proofmill_ntt
+);
 
 impl From<proofmill_groth16::Error> for Error {
     fn from(error: proofmill_groth16::Error) -> Self {

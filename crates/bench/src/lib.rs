@@ -68,6 +68,7 @@ mod curves;
 mod error;
 mod groth16;
 mod inputs;
+mod loops;
 mod msm;
 mod ntt;
 mod parallel;
@@ -93,6 +94,8 @@ pub enum Benchmark {
     Setup(setup::Arguments),
     /// Time the field product and the point addition alone, which bound all the rest
     Arith(arith::Arguments),
+    /// Time parallel loops against hand-written code, and what fusion, deferral and pooling gain
+    Loops(loops::Arguments),
     /// Time 100 single scalar multiplications on one CPU thread, recoding included
     ScalarMul(scalar_mul::Arguments),
 }
@@ -115,6 +118,7 @@ impl Benchmark {
             Self::Groth16(arguments) => arguments.run(runner),
             Self::Setup(arguments) => arguments.run(runner),
             Self::Arith(arguments) => arguments.run(runner),
+            Self::Loops(arguments) => arguments.run(runner),
             Self::ScalarMul(arguments) => arguments.run(runner),
         }
     }

@@ -48,6 +48,12 @@ pub struct Report {
     /// Operations a second at the median.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per_second: Option<f64>,
+    /// In a comparison, the median ratio of a run's time to that of the first case just before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ratio: Option<f64>,
+    /// The median's speed as a share of the tighter of the device's product and memory ceilings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share_of_ceiling: Option<f64>,
     /// Timed runs.
     pub runs: usize,
     /// Whether every run's result was checked. A wrong one is an error, never a report.
@@ -92,6 +98,45 @@ impl Clock {
     }
 }
 
+/// One way to do what a comparison measures.
+pub(crate) struct Rival<'a> {
+    case: Case,
+    /// Puts its work on the clock once, and says whether the result was right.
+    run: &'a mut dyn FnMut(&mut Clock) -> Result<bool>,
+    floor_ms: Option<f64>,
+    times: Vec<f64>,
+}
+
+impl<'a> Rival<'a> {
+    pub fn new(case: Case, run: &'a mut dyn FnMut(&mut Clock) -> Result<bool>) -> Self {
+        Self {
+            case,
+            run,
+            floor_ms: None,
+            times: Vec::new(),
+        }
+    }
+
+    /// Sets the least time that the device's ceilings allow.
+    pub fn floor_ms(self, floor_ms: Option<f64>) -> Self {
+        Self { floor_ms, ..self }
+    }
+
+    fn once(&mut self, device: &str, is_recording: bool) -> Result<Clock> {
+        let mut clock = Clock {
+            is_recording,
+            milliseconds: 0.0,
+            spans: Vec::new(),
+        };
+        match (self.run)(&mut clock)? {
+            true => Ok(clock),
+            false => {
+                Err(DeviceError::failed(device, "being timed", "it gave a wrong answer").into())
+            }
+        }
+    }
+}
+
 impl Runner<'_> {
     /// Measures `run`, which puts its work on the clock once and says whether the result was right.
     pub(crate) fn measure(
@@ -99,54 +144,60 @@ impl Runner<'_> {
         case: Case,
         run: &mut dyn FnMut(&mut Clock) -> Result<bool>,
     ) -> Result<()> {
+        self.compare(vec![Rival::new(case, run)])
+    }
+
+    /// Measures rivals in turn, so that a change in the machine's speed affects all alike.
+    pub(crate) fn compare(&mut self, mut rivals: Vec<Rival<'_>>) -> Result<()> {
         let device = self.devices.start()?;
-        let mut once = |is_recording| -> Result<Clock> {
-            let mut clock = Clock {
-                is_recording,
-                milliseconds: 0.0,
-                spans: Vec::new(),
-            };
-            match run(&mut clock)? {
-                true => Ok(clock),
-                false => Err(
-                    DeviceError::failed(&device, "being timed", "it gave a wrong answer").into(),
-                ),
-            }
-        };
-        (0..WARM_UP_RUNS).try_for_each(|_| once(false).map(drop))?;
-        let (start, mut times) = (Instant::now(), Vec::new());
-        while times.len()
+        for rival in &mut rivals {
+            (0..WARM_UP_RUNS).try_for_each(|_| rival.once(&device, false).map(drop))?;
+        }
+        let (start, mut runs) = (Instant::now(), 0);
+        while runs
             < self.runs.unwrap_or(if start.elapsed().as_secs() < 1 {
                 MOST_RUNS
             } else {
                 LEAST_RUNS
             })
         {
-            times.push(once(false)?.milliseconds);
-        }
-        let spans = if self.with_stages {
-            once(true)?.spans
-        } else {
-            Vec::new()
-        };
-        let mut stages_ms = BTreeMap::new();
-        for span in &spans {
-            *stages_ms.entry(span.name).or_default() += span.duration.as_secs_f64() * 1e3;
+            for rival in &mut rivals {
+                let time = rival.once(&device, false)?.milliseconds;
+                rival.times.push(time);
+            }
+            runs += 1;
         }
 
-        let median_ms = median(times.clone());
-        (self.sink)(Report {
-            per_second: case.operations.map(|count| count as f64 * 1e3 / median_ms),
-            case,
-            device,
-            median_ms,
-            min_ms: times.iter().copied().fold(f64::INFINITY, f64::min),
-            runs: times.len(),
-            checked: true,
-            peak_device_bytes: self.devices.memory_use().peak,
-            stages_ms,
-            spans,
-        });
+        let first = rivals[0].times.clone();
+        for (position, mut rival) in rivals.into_iter().enumerate() {
+            let spans = if self.with_stages {
+                rival.once(&device, true)?.spans
+            } else {
+                Vec::new()
+            };
+            let mut stages_ms = BTreeMap::new();
+            for span in &spans {
+                *stages_ms.entry(span.name).or_default() += span.duration.as_secs_f64() * 1e3;
+            }
+
+            let (case, times) = (rival.case, rival.times);
+            let median_ms = median(times.clone());
+            let ratios = times.iter().zip(&first).map(|(own, first)| own / first);
+            (self.sink)(Report {
+                per_second: case.operations.map(|count| count as f64 * 1e3 / median_ms),
+                ratio: (position > 0).then(|| median(ratios.collect())),
+                share_of_ceiling: rival.floor_ms.map(|floor_ms| floor_ms / median_ms),
+                case,
+                device: device.clone(),
+                median_ms,
+                min_ms: times.iter().copied().fold(f64::INFINITY, f64::min),
+                runs,
+                checked: true,
+                peak_device_bytes: self.devices.memory_use().peak,
+                stages_ms,
+                spans,
+            });
+        }
         Ok(())
     }
 }

@@ -60,6 +60,14 @@ fn rows(report: &Report, is_first: bool) -> String {
         1e5.. => format!("({:.2} million a second)", rate / 1e6),
         _ => format!("({rate:.1} a second)"),
     }));
+    words.extend(
+        report
+            .ratio
+            .map(|ratio| format!("({ratio:.2} times as long)")),
+    );
+    words.extend(
+        (report.share_of_ceiling).map(|share| format!("({:.0}% of the ceiling)", 100.0 * share)),
+    );
     let row = format!(
         "{:10.3} {:10.3} {:5}  {}",
         report.median_ms,

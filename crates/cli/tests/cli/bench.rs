@@ -23,6 +23,7 @@ fn every_benchmark_reports_a_checked_object_for_each_case() {
                 1,
             ),
             ("arith", 2),
+            ("loops --log-size 9", 17),
         ] {
             let line = format!("bench {benchmark} --json --runs 2 --device {device}");
             let printed = folder.run(&line).succeeds().stdout;
