@@ -46,7 +46,15 @@ impl PreparedKey {
 
     /// A verified proof, blinded with fresh values from the operating system.
     pub fn prove(&self, circuit: impl Circuit<Scalar>) -> Result<Proof<Bls12>, Error> {
-        let recorder: ForValues = synthesise(circuit, self.0.private)?;
+        self.prove_from(|private| synthesise(circuit, private))
+    }
+
+    /// The same for the values that `record` finds, given the number of private variables.
+    pub(crate) fn prove_from(
+        &self,
+        record: impl FnOnce(usize) -> Result<ForValues, Error>,
+    ) -> Result<Proof<Bls12>, Error> {
+        let recorder = record(self.0.private)?;
         self.0.prove(recorder.into_values()).map(decode)
     }
 

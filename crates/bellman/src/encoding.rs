@@ -18,6 +18,12 @@ pub(crate) fn decode_scalar(bytes: &ScalarBytes) -> Fr {
     Fr::from_bigint(integer).unwrap_or_default()
 }
 
+#[cfg(feature = "sapling")]
+pub(crate) fn encode_scalar(value: Fr) -> ScalarBytes {
+    let limbs = value.into_bigint().0.map(u64::to_le_bytes);
+    std::array::from_fn(|index| limbs.as_flattened()[index])
+}
+
 /// A point of a parameter file, or what is wrong with it. The file leaves identities out. Testing
 /// the subgroup costs some hundred times as much as the rest.
 pub(crate) fn decode_point<C: Curve>(

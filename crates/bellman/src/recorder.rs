@@ -122,6 +122,11 @@ impl<const VALUES: bool> Recorder<true, VALUES> {
 }
 
 impl<const CONSTRAINTS: bool> Recorder<CONSTRAINTS, true> {
+    #[cfg(feature = "sapling")]
+    pub fn private_values(&mut self) -> &mut [ScalarBytes] {
+        &mut self.values[Kind::Private as usize]
+    }
+
     pub fn into_values(self) -> Values {
         Values::decode(&self.values)
     }

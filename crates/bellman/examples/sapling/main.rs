@@ -36,7 +36,10 @@ fn unproved_payment() -> Result<UnauthorizedBundle<i64>> {
         Rseed::AfterZip212([1; 32]),
     );
     let mut tree = CommitmentTree::empty();
-    (tree.append(Node::from_cmu(&note.cmu()))).map_err(|_| "the tree is full")?;
+    let earlier = (1..=5).map(|leaf| Node::from_scalar(leaf.into()));
+    for leaf in earlier.chain([Node::from_cmu(&note.cmu())]) {
+        tree.append(leaf).map_err(|()| "the tree is full")?;
+    }
     let anchor = tree.root().into();
     let path = IncrementalWitness::from_tree(tree).and_then(|witness| witness.path());
 

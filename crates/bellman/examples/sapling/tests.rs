@@ -63,6 +63,9 @@ fn swapped_files_and_incomplete_circuits_are_refused() {
     short_path.auth_path.pop();
     let message = spend.prove(short_path).unwrap_err().to_string();
     assert!(message.contains("private variables"), "{message}");
+    let mut with_gap = whole.clone();
+    with_gap.auth_path[7] = None;
+    assert!(matches!(spend.prove(with_gap), Err(Error::Bellman(_))));
     let no_anchor = circuit::Spend {
         anchor: None,
         ..whole

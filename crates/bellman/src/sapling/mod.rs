@@ -1,5 +1,8 @@
 //! Stand-ins for the two parameter types of `sapling-crypto`, which are its provers.
 
+mod path;
+mod spend;
+
 use std::io::{self, Read};
 
 use bls12_381::{Bls12, Scalar};
@@ -73,12 +76,6 @@ macro_rules! parameters {
                 })
             }
 
-            /// A verified proof, blinded with fresh values from the operating system. The trait's
-            /// `create_proof` is this, except that it has to panic on an error.
-            pub fn prove(&self, circuit: $circuit) -> Result<Proof<Bls12>, Error> {
-                self.key.prove(circuit)
-            }
-
             /// The key for sapling-crypto's batch validator.
             pub fn verifying_key(&self) -> $key {
                 self.for_verifying.verifying_key()
@@ -120,6 +117,21 @@ parameters!(
         esk: None,
     }
 );
+
+impl SpendParameters {
+    /// A verified proof, blinded with fresh values from the operating system. The trait's
+    /// `create_proof` is this, except that it has to panic on an error.
+    pub fn prove(&self, circuit: Spend) -> Result<Proof<Bls12>, Error> {
+        (self.key).prove_from(|private| spend::synthesise(circuit, private))
+    }
+}
+
+impl OutputParameters {
+    /// As [`SpendParameters::prove`].
+    pub fn prove(&self, circuit: Output) -> Result<Proof<Bls12>, Error> {
+        self.key.prove(circuit)
+    }
+}
 
 impl SpendProver for SpendParameters {
     type Proof = Proof<Bls12>;
