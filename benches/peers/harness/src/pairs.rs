@@ -1,10 +1,9 @@
 //! Timing two rivals in turn, so that a drifting clock or a busy host falls on both alike.
 
 use std::num::NonZeroUsize;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use proofmill_bench::median;
 
 /// The first pair loads kernels, and the second finds the memory pools as they will stay.
 const WARM_UP_PAIRS: usize = 2;
@@ -35,26 +34,62 @@ pub struct Timing {
 }
 
 /// Every run of both sides, the warm-up included.
-pub struct Pairs<T>(Vec<[Timed<T>; 2]>);
+pub struct Pairs<T> {
+    runs: Vec<[Timed<T>; 2]>,
+    warm_up: usize,
+}
 
 impl<T> Pairs<T> {
     /// Warms up, then runs `ours` and `peer` in turn `count` times.
     pub fn run(
         count: NonZeroUsize,
+        ours: impl FnMut() -> Result<Timed<T>>,
+        peer: impl FnMut() -> Result<Timed<T>>,
+    ) -> Result<Self> {
+        Self::run_after(WARM_UP_PAIRS, count, ours, peer)
+    }
+
+    /// The same for two sides that are warm already.
+    pub fn run_warm(
+        count: NonZeroUsize,
+        ours: impl FnMut() -> Result<Timed<T>>,
+        peer: impl FnMut() -> Result<Timed<T>>,
+    ) -> Result<Self> {
+        Self::run_after(0, count, ours, peer)
+    }
+
+    fn run_after(
+        warm_up: usize,
+        count: NonZeroUsize,
         mut ours: impl FnMut() -> Result<Timed<T>>,
         mut peer: impl FnMut() -> Result<Timed<T>>,
     ) -> Result<Self> {
         let pair = |_| Ok([ours().context("proofmill failed")?, peer()?]);
-        let pairs: Result<_> = (0..WARM_UP_PAIRS + count.get()).map(pair).collect();
-        pairs.map(Self)
+        let runs: Result<_> = (0..warm_up + count.get()).map(pair).collect();
+        runs.map(|runs| Self { runs, warm_up })
     }
 
     /// The median of each side's times, and of their ratios.
     pub fn timing(&self) -> Timing {
+        self.timing_of(|run| run.milliseconds)
+    }
+
+    /// The same for a `part` of each run that its result tells of, and for the rest of it.
+    pub fn timing_apart(&self, part: impl Fn(&T) -> Duration) -> [Timing; 2] {
+        let part = |run: &Timed<T>| part(&run.value).as_secs_f64() * 1e3;
+        [
+            self.timing_of(part),
+            self.timing_of(|run| run.milliseconds - part(run)),
+        ]
+    }
+
+    fn timing_of(&self, time: impl Fn(&Timed<T>) -> f64) -> Timing {
         let median_of = |figure: fn(f64, f64) -> f64| {
-            let pairs = self.0[WARM_UP_PAIRS..].iter();
-            let figures = pairs.map(|[ours, peer]| figure(ours.milliseconds, peer.milliseconds));
-            median(figures.collect())
+            let pairs = self.runs[self.warm_up..].iter();
+            let figures = pairs.map(|[ours, peer]| figure(time(ours), time(peer)));
+            let mut sorted: Vec<_> = figures.collect();
+            sorted.sort_by(f64::total_cmp);
+            sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
         };
         Timing {
             ours_ms: median_of(|ours, _| ours),
@@ -66,10 +101,10 @@ impl<T> Pairs<T> {
     /// Puts every result of both sides to `is_right`, and says how many of whose failed.
     pub fn check(&self, is_right: impl Fn(&T) -> bool) -> Result<()> {
         let wrong = |side: usize| {
-            let results = self.0.iter().map(|pair| &pair[side].value);
+            let results = self.runs.iter().map(|pair| &pair[side].value);
             results.filter(|result| !is_right(result)).count()
         };
-        let (ours, peer, runs) = (wrong(0), wrong(1), self.0.len());
+        let (ours, peer, runs) = (wrong(0), wrong(1), self.runs.len());
         anyhow::ensure!(
             ours + peer == 0,
             "in {runs} runs each, proofmill gave {ours} wrong results and the peer {peer}"
