@@ -60,7 +60,7 @@ if [[ ${1:-} == sanitize ]]; then
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
-        for test in curves ntt sparse combine msm; do
+        for test in curves ntt sparse combine merkle msm; do
             filter=(--skip ::cpu)
             [[ $test == msm ]] && filter=(each_kernel)
             [[ $test == curves ]] && filter=(bn254_g1::field)

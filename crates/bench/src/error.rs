@@ -40,12 +40,18 @@ from_operation!(
     proofmill_ntt
 );
 
-impl From<proofmill_groth16::Error> for Error {
-    fn from(error: proofmill_groth16::Error) -> Self {
-        match error {
-            proofmill_groth16::Error::Device(error) => Self::Device(error),
-            wrong if wrong.is_rejection() => Self::Rejected(wrong.to_string()),
-            other => Self::Usage(other.to_string()),
+macro_rules! from_protocol {
+    ($($protocol:ident),*) => {$(
+        impl From<$protocol::Error> for Error {
+            fn from(error: $protocol::Error) -> Self {
+                match error {
+                    $protocol::Error::Device(error) => Self::Device(error),
+                    wrong if wrong.is_rejection() => Self::Rejected(wrong.to_string()),
+                    other => Self::Usage(other.to_string()),
+                }
+            }
         }
-    }
+    )*};
 }
+
+from_protocol!(proofmill_groth16, proofmill_shockwave);

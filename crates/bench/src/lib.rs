@@ -75,6 +75,7 @@ mod parallel;
 mod runner;
 mod scalar_mul;
 mod setup;
+mod shockwave;
 mod variants;
 
 pub use error::{Error, Result};
@@ -92,6 +93,8 @@ pub enum Benchmark {
     Groth16(groth16::Arguments),
     /// Time a circuit's setup from a throwaway ceremony, short of writing the key
     Setup(setup::Arguments),
+    /// Time Shockwave's proofs with the index resident, and their verification on the CPU
+    Shockwave(shockwave::Arguments),
     /// Time the field product and the point addition alone, which bound all the rest
     Arith(arith::Arguments),
     /// Time parallel loops against hand-written code, and what fusion, deferral and pooling gain
@@ -106,6 +109,7 @@ impl Benchmark {
         match self {
             Self::Groth16(arguments) => arguments.inputs(),
             Self::Setup(arguments) => arguments.inputs(),
+            Self::Shockwave(arguments) => arguments.inputs(),
             _ => Vec::new(),
         }
     }
@@ -117,6 +121,7 @@ impl Benchmark {
             Self::Ntt(arguments) => arguments.run(runner),
             Self::Groth16(arguments) => arguments.run(runner),
             Self::Setup(arguments) => arguments.run(runner),
+            Self::Shockwave(arguments) => arguments.run(runner),
             Self::Arith(arguments) => arguments.run(runner),
             Self::Loops(arguments) => arguments.run(runner),
             Self::ScalarMul(arguments) => arguments.run(runner),

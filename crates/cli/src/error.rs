@@ -32,6 +32,11 @@ pub enum Error {
         file: PathBuf,
         source: groth16::Error,
     },
+    #[error("{}: {source}", file.display())]
+    Shockwave {
+        file: PathBuf,
+        source: proofmill::shockwave::Error,
+    },
     #[error("{0}")]
     Unsupported(String),
     #[error(transparent)]
@@ -79,6 +84,7 @@ impl Error {
             Self::File(error) if error.is_rejection() => Status::Rejected,
             Self::Witness(error) if error.is_rejection() => Status::Rejected,
             Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
+            Self::Shockwave { source, .. } if source.is_rejection() => Status::Rejected,
             Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
             Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
             Self::Threads(_) => Status::Device,
@@ -86,6 +92,7 @@ impl Error {
             Self::File(_)
             | Self::Witness(_)
             | Self::Groth16 { .. }
+            | Self::Shockwave { .. }
             | Self::Unsupported(_)
             | Self::Bench(_)
             | Self::NotAFolder(_)

@@ -119,7 +119,7 @@ impl Container {
 }
 
 /// Splits `length` bytes off the front of what is left of the file.
-fn cut(bytes: &mut Bytes, length: u64, part: &dyn fmt::Display) -> Result<Bytes, Cause> {
+pub(crate) fn cut(bytes: &mut Bytes, length: u64, part: &dyn fmt::Display) -> Result<Bytes, Cause> {
     match length.saturating_sub(bytes.len() as u64) {
         0 => Ok(bytes.split_to(length as usize)),
         missing => Err(Cause::Truncated {

@@ -63,6 +63,9 @@ pub enum Cause {
     /// Its format has a version that is not known here.
     #[error("has the unknown format version {0}; make it again with circom 2 or snarkjs 0.7")]
     Version(u32),
+    /// A Shockwave key or proof has a version that is not known here.
+    #[error("has the unknown format version {0}; use the version of proofmill that made it")]
+    ShockwaveVersion(u32),
     /// It belongs to the named proof system.
     #[error("is for {0}, not Groth16; a Groth16 key comes from `snarkjs groth16 setup`")]
     NotGroth16(&'static str),

@@ -24,6 +24,10 @@ pub enum FileKind {
     Proof,
     /// A JSON list of public signals.
     PublicSignals,
+    /// Shockwave's key for a verifier.
+    ShockwaveKey,
+    /// A Shockwave proof.
+    ShockwaveProof,
     /// Any other JSON.
     Json,
     /// A gzip, xz, zstd or zip archive.
@@ -34,12 +38,14 @@ pub enum FileKind {
 
 impl FileKind {
     pub(crate) fn sniff(bytes: &[u8]) -> Option<Self> {
-        const MAGICS: [(&[u8], FileKind); 12] = [
+        const MAGICS: [(&[u8], FileKind); 14] = [
             (b"zkey", FileKind::Zkey),
             (b"wtns", FileKind::Wtns),
             (b"r1cs", FileKind::R1cs),
             (b"ptau", FileKind::Ptau),
             (b"\0asm", FileKind::Wasm),
+            (b"swky", FileKind::ShockwaveKey),
+            (b"swpf", FileKind::ShockwaveProof),
             (b"{", FileKind::Json),
             (b"[", FileKind::Json),
             (b"\x1f\x8b", FileKind::Archive),
@@ -91,6 +97,8 @@ impl fmt::Display for FileKind {
             Self::VerifyingKey => "a verification key (JSON)",
             Self::Proof => "a proof (JSON)",
             Self::PublicSignals => "a list of public signals (JSON)",
+            Self::ShockwaveKey => "a Shockwave key",
+            Self::ShockwaveProof => "a Shockwave proof",
             Self::Json => "a JSON document",
             Self::Archive => "a compressed archive",
             Self::LfsPointer => "a Git LFS pointer",

@@ -31,6 +31,7 @@ mod limbs;
 mod output;
 mod ptau;
 mod r1cs;
+mod shockwave;
 mod source;
 mod wtns;
 mod zkey;
@@ -45,6 +46,7 @@ pub use kind::FileKind;
 pub use output::Outputs;
 pub use ptau::{Ptau, PtauFile};
 pub use r1cs::{LinearCombination, R1cs, R1csCounts, R1csFile};
+pub use shockwave::{ShockwaveKey, ShockwaveProof};
 pub use wtns::{Witness, WtnsFile};
 pub use zkey::{Coefficient, Coefficients, InitialZkey, Matrix, Zkey, ZkeyFile};
 

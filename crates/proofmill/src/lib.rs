@@ -98,6 +98,13 @@ pub mod loops {
     };
 }
 
+/// BLAKE3 Merkle trees over the rows or columns of a vector, or over bytes.
+pub mod merkle {
+    pub use proofmill_merkle::{
+        Digest, Error, Leaves, Merkle, NODE_KEY, Tree, hash_bytes, hash_elements, root_from_path,
+    };
+}
+
 /// Multi-scalar multiplication in G1 and G2.
 pub mod msm {
     pub use proofmill_msm::{
@@ -119,6 +126,16 @@ pub mod sapling {
 /// One point times one public scalar, on the CPU and in variable time.
 pub mod scalarmul {
     pub use proofmill_scalarmul::{Error, Method, Multiplier};
+}
+
+/// Shockwave, a SNARK that needs no trusted setup.
+///
+/// **It is not zero-knowledge: a proof can reveal the whole witness.**
+pub mod shockwave {
+    pub use proofmill_shockwave::{
+        COLUMNS_OPENED, Check, Committed, Error, Key, Memory, Proof, Prover, ShockwaveField, index,
+        soundness_bits, verify,
+    };
 }
 
 /// A sparse matrix times a vector.
@@ -143,4 +160,5 @@ pub mod witness {
 #[doc = include_str!("../../../docs/kzg.md")]
 #[doc = include_str!("../../../docs/loops.md")]
 #[doc = include_str!("../../../docs/scalar-multiplication.md")]
+#[doc = include_str!("../../../docs/shockwave.md")]
 struct Manual;

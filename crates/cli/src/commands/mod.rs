@@ -30,6 +30,7 @@ mod full_prove;
 mod prove;
 mod prove_batch;
 mod setup;
+mod shockwave;
 mod verify;
 
 use clap::Subcommand;
@@ -41,6 +42,10 @@ pub enum Command {
     /// Make and verify Groth16 proofs
     #[command(subcommand)]
     Groth16(Groth16),
+    /// Make and verify proofs with no trusted setup. They are not zero-knowledge: a proof can
+    /// reveal the whole witness
+    #[command(subcommand)]
+    Shockwave(shockwave::Shockwave),
     /// Work with proving keys
     #[command(subcommand)]
     Zkey(Zkey),
@@ -145,6 +150,7 @@ impl Command {
             Self::Wtns(Wtns::Check(command)) | Self::Short(Short::Wchk(command)) => command.run(),
             Self::R1cs(R1cs::Info(command)) | Self::Short(Short::Ri(command)) => command.run(),
             Self::Completions(command) => command.run(),
+            Self::Shockwave(command) => command.run(),
             Self::Bench(command) => command.run(),
             Self::Devices => devices::run(),
         }

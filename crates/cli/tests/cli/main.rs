@@ -11,6 +11,7 @@ mod habits;
 mod reports;
 mod sections;
 mod setup;
+mod shockwave;
 mod snarkjs;
 mod verify;
 mod witness;

@@ -1,0 +1,99 @@
+//! Everything that the verifier checks.
+
+use std::fmt;
+
+/// A check of the verifier. It displays as what is wrong when it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
+pub enum Check {
+    /// The proof is as long as the key implies.
+    #[error("its length is that of another circuit's proof")]
+    Length,
+    /// Every field element is below the modulus.
+    #[error("it holds a number that is outside the field")]
+    Range,
+    /// The first sumcheck ends on eq(τ, x)(Az Bz − Cz).
+    #[error("the sum over the constraints is wrong")]
+    Constraints,
+    /// The second sumcheck ends on the product of the matrices' value and z's.
+    #[error("the sum over the wires is wrong")]
+    Wires,
+    /// Each layer's sumcheck ends on the products of its halves.
+    #[error("a layer of the product trees is wrong")]
+    Layer,
+    /// Initial × writes = reads × final.
+    #[error("the lookups of {0} do not balance")]
+    Balance(Memory),
+    /// Each write is its read with the count raised by one.
+    #[error("the writes of {0} differ from the reads")]
+    Writes(Memory),
+    /// A memory starts as the table of eq, with no reads.
+    #[error("the table of {0} is wrong")]
+    Initial(Memory),
+    /// The combination of rows that eq weighs gives the claimed value.
+    #[error("a value of the {0} is wrong")]
+    Value(Committed),
+    /// Each opened column is under the root.
+    #[error("a column of the {0} is not under its root")]
+    Path(Committed),
+    /// The random combination of rows agrees with each opened column.
+    #[error("the rows of the {0} are not codewords")]
+    Proximity(Committed),
+    /// The combination that eq weighs agrees with each opened column.
+    #[error("a combination of the rows of the {0} is wrong")]
+    Combination(Committed),
+}
+
+/// One of the four commitments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Committed {
+    /// The private wires.
+    Witness,
+    /// eq at the row and at the column of each entry of the matrices.
+    Lookups,
+    /// The addresses, read counts and values of the entries. The key has this root.
+    Entries,
+    /// How often each row and column is read. The key has this root.
+    Counts,
+}
+
+impl Committed {
+    pub(crate) const ALL: [Self; 4] = [Self::Witness, Self::Lookups, Self::Entries, Self::Counts];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Witness => "witness",
+            Self::Lookups => "lookups",
+            Self::Entries => "entries",
+            Self::Counts => "counts",
+        }
+    }
+}
+
+impl fmt::Display for Committed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// One of the two tables in which the entries of the matrices look values up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Memory {
+    /// A cell for each constraint.
+    Rows,
+    /// A cell for each wire.
+    Columns,
+}
+
+impl Memory {
+    pub(crate) const BOTH: [Self; 2] = [Self::Rows, Self::Columns];
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rows => "rows",
+            Self::Columns => "columns",
+        })
+    }
+}

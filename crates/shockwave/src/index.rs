@@ -1,0 +1,87 @@
+//! The commitments to a circuit's matrices. Anyone can make them again: they hold no secret.
+
+use proofmill_arith::{Scalar, Vector};
+use proofmill_device::{Devices, timeline};
+use proofmill_formats::R1cs;
+use proofmill_loops::{Loops, map};
+
+use crate::commitment::{Commitment, Committer};
+use crate::entries::Entries;
+use crate::shape::Shape;
+use crate::tap::Tap;
+use crate::{Committed, Key, Result, ShockwaveField};
+
+/// The key, and what the prover needs to open its roots.
+pub(crate) struct Index<F: Scalar> {
+    pub key: Key,
+    pub shape: Shape,
+    /// The row addresses of A, B and C, then their column addresses.
+    pub addresses: Vector<u32>,
+    /// Those six lists, the count of earlier reads for each, and the values of A, B and C.
+    pub entries: Vector<F>,
+    pub entries_commitment: Commitment<F>,
+    /// The total reads of each row, then of each column.
+    pub counts: Vector<F>,
+    pub counts_commitment: Commitment<F>,
+}
+
+impl<F: ShockwaveField> Index<F> {
+    pub fn new(
+        devices: &Devices,
+        tap: Tap<'_, F>,
+        circuit: &R1cs<F>,
+        lists: &Entries<F>,
+    ) -> Result<Self> {
+        let _span = timeline::span("index");
+        let (on, shape) = (&Loops::new(devices)?, lists.shape);
+        let (rows, columns) = lists.reads();
+        let addresses = [rows.addresses, columns.addresses].concat();
+        let numbers = [&addresses[..], &rows.earlier, &columns.earlier].concat();
+        let (values, first_value) = (Vector::from(lists.values()), numbers.len());
+        let mut entries = to_elements(on, numbers, first_value + values.len())?;
+        on.copy(&values, 0..values.len(), &mut entries, first_value)?;
+        let totals = [rows.totals, columns.totals].concat();
+        let counts = to_elements(on, totals, 2 << shape.log_cells())?;
+
+        let commit = |committed, values| {
+            Committer::new(devices, shape.grid(committed))?.commit(on, tap, values)
+        };
+        let entries_commitment = commit(Committed::Entries, &entries)?;
+        let counts_commitment = commit(Committed::Counts, &counts)?;
+        let addresses = on.upload(&addresses)?;
+        on.wait()?;
+        Ok(Self {
+            // The shape has bounded these counts.
+            key: Key {
+                curve: F::CURVE,
+                constraints: circuit.constraints() as u32,
+                wires: circuit.wires() as u32,
+                public: circuit.public() as u32,
+                entries: lists.most as u32,
+                entries_root: entries_commitment.root(),
+                counts_root: counts_commitment.root(),
+            },
+            shape,
+            addresses,
+            entries,
+            entries_commitment,
+            counts,
+            counts_commitment,
+        })
+    }
+}
+
+/// `numbers` as field elements, padded with zeros to `len`.
+fn to_elements<F: Scalar>(on: &Loops, numbers: Vec<u32>, len: usize) -> Result<Vector<F>> {
+    let (count, numbers) = (numbers.len(), Vector::from(numbers));
+    Ok(map!(
+        on,
+        for i in 0..len {
+            if i < count {
+                F::from(numbers[i])
+            } else {
+                F::ZERO
+            }
+        }
+    )?)
+}
