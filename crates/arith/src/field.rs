@@ -106,7 +106,8 @@ impl FieldSpec {
         .concat()
     }
 
-    pub(crate) fn modulus(&self) -> &BigUint {
+    /// The prime.
+    pub fn modulus(&self) -> &BigUint {
         &self.modulus
     }
 

@@ -63,6 +63,11 @@ impl GroupSpec {
         self.a.len()
     }
 
+    /// Whether coordinates are c0 + c1 i, with i^2 = -1.
+    pub fn is_complex(&self) -> bool {
+        (self.non_residue.as_ref()).is_some_and(|square| square + 1u8 == *self.base.modulus())
+    }
+
     /// The size of an affine point in bytes.
     pub fn affine_bytes(&self) -> usize {
         2 * self.degree() * self.base.bytes()

@@ -1,8 +1,9 @@
-//! Field and curve arithmetic for kernels, and the vectors that operations take.
+//! Field and curve arithmetic for kernels and for the CPU, and the vectors that operations take.
 //!
 //! Kernel source is generated from a run-time description ([`FieldSpec`], [`GroupSpec`]), so GPU
 //! host code is compiled once rather than per curve, and a new curve needs no kernel work.
 
+pub mod cpu;
 mod dot;
 mod element;
 mod field;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use proofmill_device::{Buffer, Devices, Error, Gpu, Outstanding, Queue, Result, Stream};
+use rayon::prelude::*;
 
 use crate::element::zeroed;
 use crate::spare::HostMemory;
@@ -132,7 +133,10 @@ impl<T: Element> Vector<T> {
     #[doc(hidden)]
     pub fn upload(queue: &Queue, values: &[T]) -> Result<Self> {
         Ok(match queue {
-            Queue::Cpu => values.to_vec().into(),
+            // Each thread takes the page faults of its own part.
+            Queue::Cpu => {
+                Vec::from_par_iter(values.par_iter().with_min_len(1 << 14).copied()).into()
+            }
             Queue::Gpu(stream) => {
                 let buffer = upload(stream, as_bytes(values))?;
                 Self::in_buffer(stream.gpu(), buffer, values.len())

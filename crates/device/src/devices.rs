@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::driver::Driver;
-use crate::{Error, Faults, Gpu, MemoryUse, Result, cuda, opencl, survey, timeline};
+use crate::{Error, Faults, Gpu, Instructions, MemoryUse, Result, cuda, opencl, survey, timeline};
 
 /// A device's name on the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,14 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Cpu => write!(f, "cpu ({} threads)", rayon::current_num_threads()),
+            Self::Cpu => {
+                let instructions = Instructions::chosen().map_or("?", Instructions::name);
+                write!(
+                    f,
+                    "cpu ({} threads, {instructions})",
+                    rayon::current_num_threads()
+                )
+            }
             Self::Gpu(gpu) => write!(f, "{} ({})", gpu.id(), gpu.info().name),
         }
     }
@@ -262,7 +269,7 @@ impl Devices {
             )
         };
         let driver: Arc<dyn Driver> = match id {
-            DeviceId::Cpu => return Ok(Device::Cpu),
+            DeviceId::Cpu => return Instructions::chosen().map(|_| Device::Cpu),
             DeviceId::Cuda(index) => Arc::new(cuda::Context::open(
                 cuda::cards()?.into_iter().nth(index).ok_or_else(absent)?,
             )?),

@@ -1,14 +1,14 @@
 //! One base vector in host memory, with its curve known only at run time.
 
 use std::any::TypeId;
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
 use ark_ec::short_weierstrass::Affine;
 use bytes::Bytes;
 use proofmill_arith::{Curve, GroupSpec, Points, Scalar, as_bytes};
 
-use crate::cpu;
-use crate::sums::Partial;
+use crate::cpu::Formulas;
 
 #[derive(Clone)]
 enum Storage<'a> {
@@ -77,7 +77,8 @@ pub struct Column<'a, F> {
     pub(crate) points: HostPoints<'a>,
     pub(crate) curve: TypeId,
     /// The CPU back end for the column's curve.
-    pub(crate) cpu_sum: fn(&HostPoints<'_>, &cpu::Terms<'_, F>) -> Partial,
+    pub(crate) formulas: fn() -> &'static Formulas,
+    scalars: PhantomData<F>,
 }
 
 impl<'a, F: Scalar> Column<'a, F> {
@@ -89,7 +90,8 @@ impl<'a, F: Scalar> Column<'a, F> {
                 stored,
             },
             curve: TypeId::of::<C>(),
-            cpu_sum: cpu::sum::<C>,
+            formulas: Formulas::of::<C>,
+            scalars: PhantomData,
         }
     }
 
@@ -119,7 +121,8 @@ impl<'a, F: Scalar> Column<'a, F> {
                 stored,
             },
             curve: self.curve,
-            cpu_sum: self.cpu_sum,
+            formulas: self.formulas,
+            scalars: PhantomData,
         }
     }
 
@@ -132,7 +135,8 @@ impl<'a, F: Scalar> Column<'a, F> {
         Column {
             points: self.points.into_owned(),
             curve: self.curve,
-            cpu_sum: self.cpu_sum,
+            formulas: self.formulas,
+            scalars: PhantomData,
         }
     }
 }

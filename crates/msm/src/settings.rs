@@ -65,6 +65,7 @@ stage!(Accumulation: Segments "segments", Rows "rows", Snapped "snapped", Buffer
 stage!(Addition: Xyzz "xyzz", Homogeneous "homogeneous", Uniform "uniform");
 stage!(Lazy: Yes "yes", No "no");
 stage!(Reduction: Tree "tree", Ranges "ranges", Layers "layers", Sum "sum");
+stage!(Glv: No "no", Yes "yes");
 stage!(Finish: Host "host", Device "device");
 
 macro_rules! plan {
@@ -105,7 +106,7 @@ macro_rules! plan {
 
 plan! {
     /// Manual settings for the stages of an MSM, parsed from text such as `window=16,affine=2`. The
-    /// [`Method`](crate::Method) and the planner pick the rest. The CPU back end heeds `window`,
+    /// [`Method`](crate::Method) and the planner pick the rest. The CPU back end heeds `window` and `glv`,
     /// passes over the other numbers, and refuses any stage but the first named here.
     ///
     /// | Key | Meaning |
@@ -123,6 +124,7 @@ plan! {
     /// | `lazy` | `yes` or `no`: whether two products share a reduction while accumulating |
     /// | `reduce` | `tree`, `ranges` or `layers`; `sum` with no sort |
     /// | `finish` | `host` or `device`: where the last doublings run |
+    /// | `glv` | `yes` or `no`: whether the CPU splits scalars on a curve that allows it |
     window: usize = 1..=WIDEST_WINDOW,
     levels: usize = 1..=1024,
     tau: usize = 0..=WIDEST_WINDOW - 1,
@@ -136,6 +138,7 @@ plan! {
     lazy: Lazy = (),
     reduce: Reduction = (),
     finish: Finish = (),
+    glv: Glv = (),
 }
 
 impl FromStr for Plan {

@@ -9,7 +9,7 @@ use crate::column::Column;
 use crate::gpu::{Prepared, Running, Scalars};
 use crate::plan::{Profile, SAMPLES, Stages};
 use crate::sums::Sums;
-use crate::{Error, Options, Result, cpu};
+use crate::{Error, Options, Plan, Result, cpu};
 
 const MOST_BASES: usize = (1 << 31) - 1;
 /// For fewer terms, fetching a sample from the device costs more than a better plan can save.
@@ -51,8 +51,8 @@ pub struct Shard<'a, F> {
 }
 
 enum Backend<'a, F> {
-    /// The columns, and a manual window.
-    Cpu(Vec<Column<'a, F>>, Option<usize>),
+    /// The columns, and the manual settings.
+    Cpu(Vec<Column<'a, F>>, Plan),
     Gpu(Box<Prepared<'a>>),
 }
 
@@ -100,7 +100,7 @@ impl<'a, F: Scalar> Shard<'a, F> {
                     budget,
                 )?))
             }
-            _ => Backend::Cpu(columns, options.plan.window),
+            _ => Backend::Cpu(columns, options.plan.clone()),
         };
         Ok(Self {
             bases,
@@ -112,9 +112,9 @@ impl<'a, F: Scalar> Shard<'a, F> {
     /// Copies the bases if they are borrowed and still needed.
     pub(crate) fn into_owned(self) -> Shard<'static, F> {
         let backend = match self.backend {
-            Backend::Cpu(columns, window) => Backend::Cpu(
+            Backend::Cpu(columns, manual) => Backend::Cpu(
                 columns.into_iter().map(Column::into_owned).collect(),
-                window,
+                manual,
             ),
             Backend::Gpu(prepared) => Backend::Gpu(Box::new(prepared.into_owned())),
         };
@@ -141,13 +141,12 @@ impl<'a, F: Scalar> Shard<'a, F> {
             return Ok(sums);
         }
         match &self.backend {
-            Backend::Cpu(columns, window) => {
+            Backend::Cpu(columns, manual) => {
                 let _span = timeline::span("msm on the cpu");
                 for (vector, sums) in vectors.iter().zip(&mut sums) {
-                    let terms = cpu::Terms::new(vector, indices, *window);
-                    columns.iter().enumerate().for_each(|(index, column)| {
-                        sums.add(index, (column.cpu_sum)(&column.points, &terms))
-                    });
+                    let partials = cpu::sums(columns, vector, indices, manual);
+                    (partials.into_iter().enumerate())
+                        .for_each(|(index, sum)| sums.add(index, sum));
                 }
             }
             Backend::Gpu(prepared) => {

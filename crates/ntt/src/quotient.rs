@@ -35,23 +35,15 @@ impl<F: Scalar> QuotientNumerator<F> {
     pub fn on(device: &Device, domain: &Domain<F>, tuning: Tuning) -> Result<Self> {
         let (size, log_size) = (domain.size(), domain.log_size());
         let factors = Powers::new(domain.size_inverse(), domain.shift(), log_size);
-        let is_whole = log_size <= tuning.log_whole_table;
         let backend = match Queue::new(device)? {
-            Queue::Cpu => Backend::Cpu(
-                cpu::Butterflies::new(domain),
-                if is_whole {
-                    factors.expanded()
-                } else {
-                    factors
-                },
-            ),
+            Queue::Cpu => Backend::Cpu(cpu::Butterflies::new(domain), factors),
             Queue::Gpu(_) if u32::try_from(3 * size).is_err() => {
                 return Err(Error::BatchTooLarge { len: 3 * size });
             }
             Queue::Gpu(stream) => {
                 let butterflies = gpu::Butterflies::new(&stream, domain, tuning)?;
                 let mut factors = Table::upload(&stream, &factors)?;
-                if is_whole {
+                if log_size <= tuning.log_whole_table {
                     factors = butterflies.expand(&stream, &factors)?;
                 }
                 stream.synchronize()?;

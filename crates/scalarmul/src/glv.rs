@@ -37,6 +37,12 @@ impl<C: SWCurveConfig> Glv<C> {
         })
     }
 
+    /// Two short vectors (x, y) with x + yλ = 0 modulo r, whose determinant is r. Like λ, they
+    /// depend only on the scalar field.
+    pub fn basis(&self) -> &[[BigInt; 2]; 2] {
+        &self.lattice.basis
+    }
+
     fn map(point: &Affine<C>, beta: &C::BaseField) -> Affine<C> {
         let mut image = *point;
         image.x *= beta;

@@ -6,7 +6,7 @@ use proofmill::formats::{Outputs, SnarkjsCurve, ZkeyFile};
 use proofmill::groth16::Prover;
 use proofmill::witness::Inputs;
 
-use super::prove::{prove_once, start_cuda_lightly, warn_of_test_key};
+use super::prove::{prove_once, warn_of_test_key};
 use crate::error::{Error, Result};
 use crate::flags::{DeviceFlags, GeneratorFlags, PlanFlags};
 
@@ -38,7 +38,6 @@ pub struct FullProve {
 
 impl FullProve {
     pub fn run(&self) -> Result<()> {
-        start_cuda_lightly();
         let (inputs, key) = (Inputs::open(&self.inputs)?, ZkeyFile::open(&self.key)?);
         let files: &[&Path] = &[&self.inputs, &self.generator, &self.key];
         let outputs = Outputs::check([&self.proof, &self.public], files)?;

@@ -125,6 +125,14 @@ pub enum R1cs {
 }
 
 impl Command {
+    pub fn makes_one_proof(&self) -> bool {
+        matches!(
+            self,
+            Self::Groth16(Groth16::Prove(_) | Groth16::FullProve(_))
+                | Self::Short(Short::G16p(_) | Short::G16f(_))
+        )
+    }
+
     pub fn run(self) -> Result<()> {
         match self {
             Self::Groth16(Groth16::Setup(command)) | Self::Short(Short::G16s(command)) => {

@@ -32,7 +32,6 @@ pub struct Prove {
 
 impl Prove {
     pub fn run(&self) -> Result<()> {
-        start_cuda_lightly();
         let (key, witness) = (ZkeyFile::open(&self.key)?, WtnsFile::open(&self.witness)?);
         let inputs: &[&Path] = &[&self.key, &self.witness];
         let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
@@ -79,17 +78,6 @@ pub fn prove_once<E: SnarkjsCurve>(
     // The end of the process frees a GPU sooner than freeing each thing on it.
     std::mem::forget(prover);
     Ok(())
-}
-
-/// CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven takes
-/// about 0.1 s, far more than overlapping kernels can save in one proof.
-#[allow(unsafe_code)]
-pub fn start_cuda_lightly() {
-    const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
-    if std::env::var_os(QUEUES).is_none() {
-        // SAFETY: no other thread has been started.
-        unsafe { std::env::set_var(QUEUES, "1") };
-    }
 }
 
 pub fn warn_of_test_key<E: SnarkjsCurve>(key: &Zkey<E>, path: &Path) {

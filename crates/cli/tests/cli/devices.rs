@@ -112,7 +112,22 @@ fn two_pocl_devices_divide_a_proof() {
 #[test]
 fn a_processor_without_adx_bmi2_or_avx_proves() {
     let folder = Folder::cube();
-    let mut emulator = folder.tool("qemu-x86_64", "-cpu qemu64");
-    emulator.arg(crate::folder::PROGRAM).args(PROVE.split(' '));
-    folder.proves_by(&mut emulator);
+    for processor in ["-cpu qemu64", "-cpu Nehalem"] {
+        let mut emulator = folder.tool("qemu-x86_64", processor);
+        emulator.arg(crate::folder::PROGRAM).args(PROVE.split(' '));
+        folder.proves_by(&mut emulator).logs(&["portable"]);
+    }
+}
+
+#[test]
+fn the_threads_and_the_instructions_can_be_chosen() {
+    let folder = Folder::cube();
+    let with = |instructions: &str, flags: &str| {
+        let mut command = folder.command(&format!("{PROVE} --device cpu {flags}"));
+        command.env("PROOFMILL_CPU", instructions);
+        command
+    };
+    (folder.proves_by(&mut with(" Portable", "--threads 3"))).logs(&["cpu (3 threads, portable)"]);
+    Outcome::of(&mut with("", "--threads 0")).fails(2, &["--threads"]);
+    Outcome::of(&mut with("neon", "")).fails(3, &["PROOFMILL_CPU", "portable"]);
 }

@@ -20,7 +20,7 @@ pub(crate) use launches::{
     resident_xyzz_groups, sort_counters, sort_group,
 };
 pub use profile::Profile;
-pub(crate) use profile::{SAMPLES, magnitude};
+pub(crate) use profile::{SAMPLES, magnitude, sample_position};
 pub(crate) use search::{Refusal, best_layout, best_schedule};
 pub(crate) use sizes::Sizes;
 pub(crate) use stages::Stages;

@@ -18,7 +18,7 @@ pub(crate) fn magnitude<F: PrimeField>(scalar: F) -> (F::BigInt, bool) {
 }
 
 /// Steps of the golden ratio cover a list evenly without falling in with any period in it.
-fn sample_position(sample: usize, len: usize) -> usize {
+pub(crate) fn sample_position(sample: usize, len: usize) -> usize {
     ((u128::from((sample as u32).wrapping_mul(0x9e37_79b9)) * len as u128) >> 32) as usize
 }
 

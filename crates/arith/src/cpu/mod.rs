@@ -1,0 +1,112 @@
+//! Field arithmetic for the CPU back ends.
+//!
+//! Operations are written once against [`Lanes`]. The fast implementations take their modulus at run
+//! time, so an operation is compiled once for each size of field rather than for each field.
+
+#[cfg(target_arch = "x86_64")]
+mod adx;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod ifma;
+mod inverse;
+mod lanes;
+mod portable;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use proofmill_device::Instructions;
+
+use self::ifma::Ifma;
+use self::words::Plain;
+use crate::FieldSpec;
+
+pub use inverse::Inverter;
+pub use lanes::{Lanes, Mask};
+pub use portable::Portable;
+
+/// The bytes in a line of the caches.
+pub const CACHE_LINE: usize = 64;
+
+/// Makes something of whichever [`Lanes`] suit a field.
+pub trait WithLanes {
+    /// What it makes.
+    type Output;
+    /// Makes it.
+    fn with<L: Lanes>(self, lanes: L) -> Self::Output;
+}
+
+/// The instructions in force. Opening the CPU has reported any fault in their choice.
+pub fn instructions() -> Instructions {
+    Instructions::chosen().unwrap_or(Instructions::Portable)
+}
+
+/// Runs `maker` on fast lanes, if `instructions` have any and `field` has 193 to 255 bits.
+pub fn with_short_lanes<M: WithLanes>(
+    instructions: Instructions,
+    field: &FieldSpec,
+    maker: M,
+) -> Option<M::Output> {
+    with_lanes::<4, 5, M>(instructions, field, maker)
+}
+
+/// The same for a field of 321 to 383 bits.
+pub fn with_long_lanes<M: WithLanes>(
+    instructions: Instructions,
+    field: &FieldSpec,
+    maker: M,
+) -> Option<M::Output> {
+    with_lanes::<6, 8, M>(instructions, field, maker)
+}
+
+/// `N` limbs of 64 bits, or `L` of 52.
+fn with_lanes<const N: usize, const L: usize, M: WithLanes>(
+    instructions: Instructions,
+    field: &FieldSpec,
+    maker: M,
+) -> Option<M::Output> {
+    let modulus: [u64; N] = field.modulus().to_u64_digits().try_into().ok()?;
+    if field.bytes() != 8 * N || field.bits() == 64 * N {
+        return None;
+    }
+    Some(match instructions {
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Ifma => maker.with(Ifma::<_, N, L>::new(avx512::Avx512::new()?, modulus)),
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Adx => maker.with(adx::Adx::new(modulus)?),
+        Instructions::EmulatedIfma => maker.with(Ifma::<_, N, L>::new(Plain, modulus)),
+        _ => return None,
+    })
+}
+
+/// Hints that the byte at `address`, which need not exist, will soon be read.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it cannot fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address.addr()));
+    }
+}
+
+/// -1 / `odd` mod 2^64. Each of Newton's steps doubles the correct low bits, starting from one.
+fn negated_inverse(odd: u64) -> u64 {
+    let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x)));
+    (0..6).fold(1, step).wrapping_neg()
+}
+
+#[inline(always)]
+fn limbs_of<const N: usize>(bytes: &[u8]) -> [u64; N] {
+    let limbs = bytes[..8 * N].as_chunks().0;
+    std::array::from_fn(|index| u64::from_le_bytes(limbs[index]))
+}
+
+#[inline(always)]
+fn write_limbs<const N: usize>(limbs: [u64; N], bytes: &mut [u8]) {
+    let places = bytes[..8 * N].as_chunks_mut().0;
+    for index in 0..N {
+        places[index] = limbs[index].to_le_bytes();
+    }
+}
