@@ -106,6 +106,7 @@ papers() {
     bench msm --curve bls12-381 --log-size 26 --runs 1 --method auto,cuzk --no-table
     bench msm --curve bls12-381 --log-size 20 --runs 3 --method cuzk --on-device \
         --plan=threads={1024,2048,4096,8192,16384,32768,65536}
+    bench msm --log-size 20 --runs 5 --method pippenger-1,pippenger-4 --plan '' --plan finish=device
     bench msm --log-size 20 --runs 3 --method auto,dbc --scalars uniform,sparse-100,sparse-1000,sparse
 }
 

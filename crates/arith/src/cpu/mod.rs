@@ -41,6 +41,14 @@ pub fn instructions() -> Instructions {
     Instructions::chosen().unwrap_or(Instructions::Portable)
 }
 
+/// Whether `field` is of a size that fast lanes take, with a bit to spare.
+pub fn has_lanes(field: &FieldSpec) -> bool {
+    matches!(
+        (field.bytes(), field.bits()),
+        (32, 193..=255) | (48, 321..=383)
+    )
+}
+
 /// Runs `maker` on fast lanes, if `instructions` have any and `field` has 193 to 255 bits.
 pub fn with_short_lanes<M: WithLanes>(
     instructions: Instructions,
@@ -66,7 +74,7 @@ fn with_lanes<const N: usize, const L: usize, M: WithLanes>(
     maker: M,
 ) -> Option<M::Output> {
     let modulus: [u64; N] = field.modulus().to_u64_digits().try_into().ok()?;
-    if field.bytes() != 8 * N || field.bits() == 64 * N {
+    if !has_lanes(field) {
         return None;
     }
     Some(match instructions {

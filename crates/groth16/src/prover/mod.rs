@@ -178,8 +178,10 @@ impl<E: PairingCurve> Prover<E> {
         let devices = stand_in(failed.choice(), fault)?;
         // Every thread of the caller's rayon pool may be waiting for the lock, so the work gets a
         // pool of its own, entered from a thread that cannot be handed another proof.
-        let pool = (rayon::ThreadPoolBuilder::new().build())
-            .map_err(|error| DeviceError::failed("the host", "starting threads", error))?;
+        let pool = (rayon::ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .build())
+        .map_err(|error| DeviceError::failed("the host", "starting threads", error))?;
         let prepare = || pool.install(|| prepare_in_turn(devices, &self.key, &self.options));
         let prepared = std::thread::scope(|scope| scope.spawn(prepare).join());
         *engine = Arc::new(prepared.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);

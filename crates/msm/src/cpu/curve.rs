@@ -30,9 +30,11 @@ pub(crate) struct Formulas {
     glv: OnceLock<Option<Glv>>,
 }
 
+type Map = Box<dyn Fn(&mut [u8]) + Send + Sync>;
+
 struct Glv {
     halver: Halver,
-    map: Box<dyn Fn(&mut [u8]) + Send + Sync>,
+    map: Map,
 }
 
 impl Formulas {

@@ -11,6 +11,8 @@ mod plan;
 mod task;
 mod terms;
 
+use parking_lot::Mutex;
+use proofmill_arith::Scalar;
 use rayon::prelude::*;
 
 use self::buckets::Adder;
@@ -20,7 +22,6 @@ use self::terms::Terms;
 use crate::Plan;
 use crate::column::{Column, HostPoints};
 use crate::sums::Partial;
-use proofmill_arith::Scalar;
 
 pub(crate) use curve::Formulas;
 pub use plan::cpu_seconds;
@@ -53,10 +54,12 @@ fn sums_of_terms(
     terms: &Terms,
     window: Option<usize>,
 ) -> Vec<Partial> {
-    let sum = |&(points, formulas): &(&HostPoints<'_>, &Formulas)| {
-        let adder = Adder::new(&points.group, formulas);
+    let adders: Vec<_> = (columns.iter())
+        .map(|(points, formulas)| Adder::new(&points.group, formulas))
+        .collect();
+    let mut tasks = Vec::new();
+    for (column, (points, _)) in columns.iter().enumerate() {
         let presence = plan::presence(points);
-        let mut tasks = Vec::new();
         for class in terms.classes() {
             let job = Job {
                 group: &points.group,
@@ -65,14 +68,19 @@ fn sums_of_terms(
                 halves: class.halves(),
                 columns: columns.len(),
             };
-            tasks.extend(Task::all(class, job.best(window).0));
+            let (division, _) = job.best(window);
+            let seconds = job.task_seconds(division);
+            tasks.extend(Task::all(class, division).map(|task| (seconds, column, task)));
         }
-        let tasks = tasks.par_iter().with_max_len(1);
-        (formulas.weigh)(
-            tasks
-                .flat_map_iter(|task| task.run(points, &adder))
-                .collect(),
-        )
-    };
-    columns.par_iter().with_max_len(1).map(sum).collect()
+    }
+    // The longest start first, so that short ones even out the end.
+    tasks.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let found: Vec<_> = columns.iter().map(|_| Mutex::new(Vec::new())).collect();
+    tasks.iter().par_bridge().for_each(|(_, column, task)| {
+        let points = task.run(columns[*column].0, &adders[*column]);
+        found[*column].lock().extend(points);
+    });
+    (found.into_par_iter().zip(columns))
+        .map(|(points, (_, formulas))| (formulas.weigh)(points.into_inner()))
+        .collect()
 }

@@ -1,7 +1,6 @@
-//! Choosing the window, and dividing the work among the threads. Costs are counted in additions.
+//! Choosing the window, and dividing the work among the threads.
 
-use proofmill_arith::GroupSpec;
-use proofmill_arith::cpu::instructions;
+use proofmill_arith::{GroupSpec, cpu};
 use proofmill_device::Instructions;
 
 use super::Formulas;
@@ -42,9 +41,8 @@ fn prices(group: &GroupSpec) -> (f64, f64) {
     let product = (2 * group.degree() - 1) as f64
         * group.base().multiplies_per_product()
         * SECONDS_PER_MULTIPLY;
-    let has_lanes =
-        matches!(group.base().bytes(), 32 | 48) && (group.degree() == 1 || group.is_complex());
-    let products = match instructions() {
+    let has_lanes = cpu::has_lanes(group.base()) && (group.degree() == 1 || group.is_complex());
+    let products = match cpu::instructions() {
         Instructions::Ifma if has_lanes => 1.5,
         Instructions::Adx if has_lanes => 5.5,
         _ => 7.5,
@@ -64,44 +62,42 @@ impl Job<'_> {
             (1..=threads).map(move |parts| Division {
                 window,
                 together: (1..=cached.min(each))
-                    .rfind(|count| each % count == 0)
+                    .rfind(|count| each.is_multiple_of(*count))
                     .unwrap_or(1),
                 parts,
             })
         });
-        let (product, addition) = prices(self.group);
-        let timed = divisions.map(|division| {
-            (
-                division,
-                addition * self.additions(division, threads, product / addition),
-            )
-        });
-        timed
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .expect("there is a window and a thread")
+        let timed = divisions.map(|division| (division, self.seconds(division, threads)));
+        (timed.min_by(|a, b| a.1.total_cmp(&b.1))).expect("there is a window and a thread")
     }
 
-    /// The busiest thread's work for each column, where arkworks' product costs `product`.
-    fn additions(&self, division: Division, threads: usize, product: f64) -> f64 {
+    fn windows(&self, division: Division) -> usize {
+        (self.bits + 1).div_ceil(division.window)
+    }
+
+    /// The busiest thread's time for each column.
+    fn seconds(&self, division: Division, threads: usize) -> f64 {
+        let tasks =
+            self.windows(division).div_ceil(division.together) * division.parts * self.columns;
+        let turns = tasks.div_ceil(threads) as f64 / self.columns as f64;
+        // One thread then adds up a point for each bit of each part.
+        let products = 10 * self.bits * (1 + division.parts);
+        turns * self.task_seconds(division) + products as f64 * prices(self.group).0
+    }
+
+    pub fn task_seconds(&self, division: Division) -> f64 {
         /// Some twenty short batches end a task, each with an inversion.
         const PRODUCTS_TO_END: f64 = 2000.0;
-        let windows = (self.bits + 1).div_ceil(division.window);
-        let together = division.together.min(windows);
-        let tasks = windows.div_ceil(together) * division.parts * self.columns;
-
+        let (product, addition) = prices(self.group);
         let offers = self.terms * self.halves as f64 / division.parts as f64;
-        let buckets = (1u32 << (division.window - 1)) as f64;
+        let buckets = f64::from(1u32 << (division.window - 1));
         let filled = buckets * (1.0 - (-offers / buckets).exp());
-        // A bucket's first point is only copied, and its sum is then added twice.
-        let for_bucket = 1.4 + (self.halves - 1) as f64 * product;
         let spill = (filled * self.group.affine_bytes() as f64 / CACHED_BYTES as f64).max(1.0);
-        let window = (offers + for_bucket * filled) * (1.0 + 0.05 * product * spill.log2())
-            + 0.02 * buckets
-            + division.window as f64 * filled.sqrt();
-        let task = together as f64 * window + PRODUCTS_TO_END * product;
-        // One thread adds up a point for each bit of each part.
-        let serial = (10 * self.bits * (1 + division.parts)) as f64 * product;
-        tasks.div_ceil(threads) as f64 * task / self.columns as f64 + serial
+        // A bucket's first point is only copied, and its sum is then added twice.
+        let window = (offers + 1.4 * filled) * (addition + 0.05 * product * spill.log2())
+            + (self.halves - 1) as f64 * filled * product
+            + (0.02 * buckets + division.window as f64 * filled.sqrt()) * addition;
+        division.together.min(self.windows(division)) as f64 * window + PRODUCTS_TO_END * product
     }
 }
 

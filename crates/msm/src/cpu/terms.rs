@@ -150,7 +150,7 @@ impl Block {
     ) -> impl Iterator<Item = i32> {
         static ZEROS: [u64; BLOCK] = [0; BLOCK];
         // Limbs are counted from a zero one below the lowest, which holds the bit below window 0.
-        let (lowest, shift) = ((first_bit + 63) / 64, (first_bit + 63) % 64);
+        let (lowest, shift) = (first_bit.div_ceil(64), (first_bit + 63) % 64);
         let limb = |index: usize| {
             let stored = index
                 .checked_sub(1)

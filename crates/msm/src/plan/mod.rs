@@ -148,6 +148,9 @@ impl fmt::Display for Schedule {
             rounds.join("/"),
             self.chunk
         )?;
+        if self.stages != Stages::default() {
+            write!(f, ",{}", self.stages)?;
+        }
         if self.stages.digits == Digits::Odd {
             write!(f, ",tau={}", self.layout.doublings)?;
         }

@@ -7,7 +7,7 @@ use super::launches::ROW_CLASSES;
 use super::{Job, Launches, Schedule, sort_counters, sort_group};
 use crate::settings::{Accumulation, Finish, Grouping};
 
-const MOST_BUCKETS: usize = 1 << 26;
+pub(super) const MOST_BUCKETS: usize = 1 << 26;
 /// Entries carry a sign in their top bit, and kernels step a little past the last.
 const MOST_ENTRIES: usize = (1 << 31) - (1 << 25);
 

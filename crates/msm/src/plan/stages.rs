@@ -1,5 +1,7 @@
 //! The option in force at each stage, and which options go together.
 
+use std::fmt;
+
 use proofmill_device::GpuInfo;
 
 use crate::settings::{Accumulation, Addition, Digits, Finish, Grouping, Lazy, Reduction};
@@ -156,9 +158,32 @@ impl Stages {
     }
 }
 
+impl fmt::Display for Stages {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            digits,
+            group,
+            accumulate,
+            add,
+            lazy,
+            reduce,
+            finish,
+        } = self;
+        write!(
+            f,
+            "digits={digits},group={group},accumulate={accumulate},add={add},"
+        )?;
+        write!(f, "lazy={lazy},reduce={reduce},finish={finish}")
+    }
+}
+
 /// The s that minimises cuZK's count for each of t threads: ceil(bits / s) (n + 2^(s+1)) / t + s
 /// additions and s doublings, beside terms that do not depend on s.
 pub(super) fn cuzk_window(bits: usize, terms: usize, threads: usize) -> usize {
     let cost = |s: &usize| bits.div_ceil(*s) * (terms + (2 << s)) + 2 * s * threads;
-    (1..=super::WIDEST_WINDOW).min_by_key(cost).unwrap_or(1)
+    let fits = |s: &usize| bits.div_ceil(*s) << s <= super::sizes::MOST_BUCKETS;
+    (1..=super::WIDEST_WINDOW)
+        .filter(fits)
+        .min_by_key(cost)
+        .unwrap_or(1)
 }

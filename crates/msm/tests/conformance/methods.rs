@@ -100,10 +100,11 @@ fn other_kinds_of_curve() {
 /// Scalars near r and r / 2 carry out of the top window, which is where the papers go wrong.
 fn every_window<C: Curve>(step: usize) {
     let devices = accelerator();
-    let widest = if is_real_gpu(&devices) { 21 } else { 11 };
+    let widest = if is_real_gpu(&devices) { 24 } else { 11 };
     for window in (1..=widest).step_by(step) {
         for (method, widths) in [
-            ("cuzk", 1..=24),
+            // Wider ones would pass the limit of 2^26 buckets.
+            ("cuzk", 1..=22),
             ("wlc", 2..=24),
             ("wlc-homogeneous", 2..=24),
             ("input-balanced", 2..=24),
@@ -316,6 +317,7 @@ fn settings_that_no_kernel_implements_are_refused() {
     let bases = random_points::<Bn254G1>(3, &mut rng(9));
     for (devices, options, cause) in [
         (cpu(), preset("wlc", ""), "CPU back end"),
+        (accelerator(), preset("cuzk", "window=23"), "more buckets"),
         (accelerator(), preset("wlc", "window=1"), "at least 2"),
         (
             accelerator(),
