@@ -12,52 +12,75 @@ use super::{Lanes, Mask, limbs_of, negated_inverse, write_limbs};
 /// A field of four or six limbs whose modulus leaves the top bit clear. Every value is fully
 /// reduced. One exists only on a processor with BMI2 and ADX.
 #[derive(Clone, Copy)]
-#[repr(C)]
 pub(super) struct Adx<const N: usize> {
     modulus: [u64; N],
-    /// -1 / p mod 2^64, which the assembly finds after the modulus.
+    /// -1 / p mod 2^64.
     negated_inverse: u64,
 }
 
-/// Adds `rdx` times the limbs at `$from` into the registers: low halves on one carry chain, and high
-/// halves on the other. The last low carry is left in the overflow flag.
-macro_rules! add_row {
-    ($from:literal; $($offset:literal $low:literal $high:literal),*) => {
-        concat!($(
-            "mulx {high}, {low}, [{", $from, "} + ", $offset, "]\n",
-            "adox {", $low, "}, {low}\n",
-            "adcx {", $high, "}, {high}\n",
-        )*)
+/// A sum of N + 1 limbs.
+#[derive(Clone, Copy)]
+struct Sum<const N: usize> {
+    limbs: [u64; N],
+    top: u64,
+}
+
+/// Expands `$emit` with the number of the top register, and for each limb its
+/// offset and the registers of its product.
+macro_rules! for_size {
+    ($emit:ident!($($argument:tt)*)) => {
+        match N {
+            4 => $emit!($($argument)*; 4; 0 0 1, 8 1 2, 16 2 3, 24 3 4),
+            _ => $emit!($($argument)*; 6; 0 0 1, 8 1 2, 16 2 3, 24 3 4, 32 4 5, 40 5 6),
+        }
     };
 }
 
-/// t + a `$limb` + m p, for the m that makes the lowest limb zero. It is below 2^64 2 p, so the top
-/// limb cannot overflow.
-macro_rules! round {
-    ($field:ident, $a:ident, $limb:expr, $t:ident, $size:literal, $top:literal;
-     $($offset:literal $low:literal $high:literal),*) => {{
-        let top: u64;
+/// Sets the sum to `$limb` times the limbs at `$from`.
+macro_rules! first_row {
+    ($limbs:ident, $top:ident, $from:expr, $limb:expr; $last:literal;
+     0 0 1, $($offset:literal $low:literal $high:literal),*) => {
         asm!(
-            concat!("xor {", $top, ":e}, {", $top, ":e}"),
-            add_row!("a"; $($offset $low $high),*),
-            "mov {low:e}, 0",
-            concat!("adox {", $top, "}, {low}"),
-            "mov rdx, {0}",
-            concat!("imul rdx, [{p} + ", $size, "]"),
             "xor {low:e}, {low:e}",
-            add_row!("p"; $($offset $low $high),*),
-            concat!("adox {", $top, "}, {0}"),
-            $(inout(reg) $t[$low],)*
-            out(reg) top,
-            a = in(reg) $a.as_ptr(),
-            p = in(reg) std::ptr::from_ref($field),
+            "mulx {1}, {0}, [{from}]",
+            $(
+                concat!("mulx {", $high, "}, {low}, [{from} + ", $offset, "]"),
+                concat!("adc {", $low, "}, {low}"),
+            )*
+            concat!("adc {", $last, "}, 0"),
+            out(reg) $limbs[0],
+            $(out(reg) $limbs[$low],)*
+            out(reg) $top,
+            from = in(reg) $from,
+            low = out(reg) _,
+            in("rdx") $limb,
+            options(pure, readonly, nostack),
+        )
+    };
+}
+
+/// Adds the same to the sum: low halves on one carry chain, and high halves on the other.
+macro_rules! add_row {
+    ($limbs:ident, $top:ident, $from:expr, $limb:expr; $last:literal;
+     $($offset:literal $low:literal $high:literal),*) => {
+        asm!(
+            "xor {low:e}, {low:e}",
+            $(
+                concat!("mulx {high}, {low}, [{from} + ", $offset, "]"),
+                concat!("adox {", $low, "}, {low}"),
+                concat!("adcx {", $high, "}, {high}"),
+            )*
+            "mov {low:e}, 0",
+            concat!("adox {", $last, "}, {low}"),
+            $(inout(reg) $limbs[$low],)*
+            inout(reg) $top,
+            from = in(reg) $from,
             low = out(reg) _,
             high = out(reg) _,
-            inout("rdx") $limb => _,
+            in("rdx") $limb,
             options(pure, readonly, nostack),
-        );
-        top
-    }};
+        )
+    };
 }
 
 impl<const N: usize> Adx<N> {
@@ -69,21 +92,37 @@ impl<const N: usize> Adx<N> {
         })
     }
 
-    /// (t + a `limb`) / 2^64 modulo p, below 2 p if t is.
+    /// a `limb`.
     #[inline(always)]
-    fn accumulate(&self, mut t: [u64; N], a: &[u64; N], limb: u64) -> [u64; N] {
-        // SAFETY: `self` shows that the processor has the instructions. They read N limbs of `a`
-        // and N + 1 of `self`, and write only the registers that are declared.
-        let top = unsafe {
-            match N {
-                4 => round!(self, a, limb, t, 32, 4; 0 0 1, 8 1 2, 16 2 3, 24 3 4),
-                _ => {
-                    let t = &mut t[..];
-                    round!(self, a, limb, t, 48, 6; 0 0 1, 8 1 2, 16 2 3, 24 3 4, 32 4 5, 40 5 6)
-                }
-            }
-        };
-        std::array::from_fn(|index| if index + 1 < N { t[index + 1] } else { top })
+    fn row(&self, a: &[u64; N], limb: u64) -> Sum<N> {
+        let (mut limbs, top): ([u64; N], u64);
+        limbs = [0; N];
+        let places = &mut limbs[..];
+        // SAFETY: `self` shows that the processor has the instructions. They read the N limbs of
+        // `a`, and write only the registers that are declared.
+        unsafe { for_size!(first_row!(places, top, a.as_ptr(), limb)) };
+        Sum { limbs, top }
+    }
+
+    /// `sum` + a `limb`, which must fit.
+    #[inline(always)]
+    fn plus_row(&self, sum: Sum<N>, a: &[u64; N], limb: u64) -> Sum<N> {
+        let Sum { mut limbs, mut top } = sum;
+        let places = &mut limbs[..];
+        // SAFETY: as in `row`.
+        unsafe { for_size!(add_row!(places, top, a.as_ptr(), limb)) };
+        Sum { limbs, top }
+    }
+
+    /// (`sum` + m p) / 2^64, for the limb m that makes it exact. It is below `sum` / 2^64 + p.
+    #[inline(always)]
+    fn divided(&self, sum: Sum<N>) -> Sum<N> {
+        let m = sum.limbs[0].wrapping_mul(self.negated_inverse);
+        let Sum { limbs, top } = self.plus_row(sum, &self.modulus, m);
+        Sum {
+            limbs: std::array::from_fn(|index| if index + 1 < N { limbs[index + 1] } else { top }),
+            top: 0,
+        }
     }
 
     /// From below 2 p to below p.
@@ -117,6 +156,8 @@ impl<const N: usize> Lanes for Adx<N> {
     const BYTES: usize = 8 * N;
     const EXTRA_BITS: usize = 0;
     type Value = [u64; N];
+    /// z, and perhaps z / 2^128 and z / 2^64.
+    type Factor = ([u64; N], Option<[[u64; N]; 2]>);
 
     #[inline(always)]
     fn run<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -164,11 +205,34 @@ impl<const N: usize> Lanes for Adx<N> {
 
     #[inline(always)]
     fn mul(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        let mut t = [0; N];
-        for limb in b {
-            t = self.accumulate(t, &a, limb);
+        // Below 2 p after each limb, so a row and m p still fit.
+        let mut sum = self.divided(self.row(&a, b[0]));
+        for limb in &b[1..] {
+            sum = self.divided(self.plus_row(sum, &a, *limb));
         }
-        self.reduced(t)
+        self.reduced(sum.limbs)
+    }
+
+    #[inline(always)]
+    fn factor(&self, z: [u64; N], uses: usize) -> Self::Factor {
+        let over_limb = |limbs| self.reduced(self.divided(Sum { limbs, top: 0 }).limbs);
+        let has_room = self.modulus[N - 1].leading_zeros() >= 2;
+        let quotients = (uses > 1 && has_room).then(|| [over_limb(over_limb(z)), over_limb(z)]);
+        (z, quotients)
+    }
+
+    #[inline(always)]
+    fn mul_by(&self, (z, quotients): &Self::Factor, b: [u64; N]) -> [u64; N] {
+        let Some([low, middle]) = quotients else {
+            return self.mul(*z, b);
+        };
+        // The quotients stand in for the first two divisions. The sum is below 4 p after the next.
+        let sum = self.plus_row(self.row(low, b[0]), middle, b[1]);
+        let mut sum = self.divided(self.plus_row(sum, z, b[2]));
+        for limb in &b[3..] {
+            sum = self.divided(self.plus_row(sum, z, *limb));
+        }
+        self.reduced(sum.limbs)
     }
 
     #[inline(always)]

@@ -153,6 +153,7 @@ impl<W: Words, const N: usize, const L: usize> Lanes for Ifma<W, N, L> {
     const BYTES: usize = 8 * N;
     const EXTRA_BITS: usize = LIMB_BITS * L - 64 * N;
     type Value = [W::Vector; L];
+    type Factor = Self::Value;
 
     #[inline(always)]
     fn run<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -277,6 +278,16 @@ impl<W: Words, const N: usize, const L: usize> Lanes for Ifma<W, N, L> {
             }
         });
         scaled
+    }
+
+    #[inline(always)]
+    fn factor(&self, z: Self::Value, _: usize) -> Self::Value {
+        z
+    }
+
+    #[inline(always)]
+    fn mul_by(&self, z: &Self::Value, b: Self::Value) -> Self::Value {
+        self.mul(*z, b)
     }
 
     #[inline(always)]

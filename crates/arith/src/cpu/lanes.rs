@@ -19,6 +19,8 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     const EXTRA_BITS: usize;
     /// A value in each lane.
     type Value: Copy + Send + Sync;
+    /// A value that is ready for several products.
+    type Factor;
 
     /// Runs `work` where the compiler may use the instructions.
     fn run<T>(&self, work: impl FnOnce() -> T) -> T;
@@ -46,6 +48,12 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 
     /// a b / R', below 2 p, for a b <= 32 p^2.
     fn mul(&self, a: Self::Value, b: Self::Value) -> Self::Value;
+
+    /// Prepares `z`, which is at most p, for `uses` products.
+    fn factor(&self, z: Self::Value, uses: usize) -> Self::Factor;
+
+    /// As [`Self::mul`].
+    fn mul_by(&self, factor: &Self::Factor, b: Self::Value) -> Self::Value;
 
     /// The product of a0 + a1 i and b0 + b1 i over R', where i^2 = -1. The parts of `a` and of the
     /// result are below 2 p, and those of `b` below 8 p.

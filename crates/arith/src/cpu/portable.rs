@@ -14,6 +14,7 @@ impl<F: Scalar> Lanes for Portable<F> {
     const BYTES: usize = size_of::<F>();
     const EXTRA_BITS: usize = 0;
     type Value = F;
+    type Factor = F;
 
     fn run<T>(&self, work: impl FnOnce() -> T) -> T {
         work()
@@ -49,6 +50,14 @@ impl<F: Scalar> Lanes for Portable<F> {
 
     fn mul(&self, a: F, b: F) -> F {
         a * b
+    }
+
+    fn factor(&self, z: F, _: usize) -> F {
+        z
+    }
+
+    fn mul_by(&self, z: &F, b: F) -> F {
+        self.mul(*z, b)
     }
 
     fn equal(&self, a: F, b: F) -> Mask {

@@ -17,6 +17,7 @@ fn fields() -> Vec<FieldSpec> {
         hex(
             "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab",
         ),
+        below(254, 245),
         below(255, 19),
         below(383, 31),
     ];
@@ -93,6 +94,10 @@ fn check<L: Lanes>(lanes: &L, p: &BigUint, a: &[BigUint], b: &[BigUint]) {
         expect(lanes.mul(raised(x, first), raised(y, second)), &|a, b| {
             a * b * over_radix
         });
+    }
+    for uses in [1, 2] {
+        let product = lanes.mul_by(&lanes.factor(x, uses), raised(y, 32));
+        expect(product, &|a, b| a * b * over_radix);
     }
     let (x2, y2) = (raised(x, 2), raised(y, 2));
     expect(lanes.mul(x2, lanes.scale_up(y2)), &|a, b| {

@@ -36,7 +36,7 @@ impl Prove {
         let inputs: &[&Path] = &[&self.key, &self.witness];
         let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
         let recorder = (self.flags.recorder(inputs, &[&self.proof, &self.public])?).start();
-        let proved = on_curve!(key.curve(), E => self.prove::<E>(&key, &witness, outputs));
+        let proved = on_curve!(key.curve(), E => self.prove::<E>(&key, witness, outputs));
         // The timeline of a failure is of use too.
         proved.and(recorder.finish())
     }
@@ -44,13 +44,14 @@ impl Prove {
     fn prove<E: SnarkjsCurve>(
         &self,
         key: &ZkeyFile,
-        witness: &WtnsFile,
+        file: WtnsFile,
         outputs: Outputs<2>,
     ) -> Result<()> {
         let reading = timeline::span("read files");
         let key = key.parse::<E>()?;
-        witness.check_fits(E::ID, key.wires)?;
-        let witness = witness.parse::<E>()?;
+        file.check_fits(E::ID, key.wires)?;
+        let witness = file.parse::<E>()?;
+        drop(file);
         drop(reading);
         warn_of_test_key(&key, &self.key);
 

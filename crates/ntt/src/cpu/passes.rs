@@ -245,12 +245,16 @@ impl<L: Lanes> InLanes<L> {
                 } else {
                     z
                 };
+                let z = &l.factor(z, low.len());
                 for (a, b) in low.iter_mut().zip(high) {
                     (*a, *b) = if SPLITS {
-                        let (kept, twisted) = (l.reduce::<2>(*a), l.mul(z, *b));
+                        let (kept, twisted) = (l.reduce::<2>(*a), l.mul_by(z, *b));
                         (l.add(kept, twisted), l.sub::<2>(kept, twisted))
                     } else {
-                        (l.reduce::<2>(l.add(*a, *b)), l.mul(z, l.sub::<2>(*a, *b)))
+                        (
+                            l.reduce::<2>(l.add(*a, *b)),
+                            l.mul_by(z, l.sub::<2>(*a, *b)),
+                        )
                     };
                 }
             }
