@@ -8,6 +8,7 @@
 //! Each step is thousands of independent additions, so they share their inversions. A run of full
 //! weights costs 128 doublings and 30 to 50 additions a term, and a weight of ±1 one addition.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use ark_ec::AffineRepr;
@@ -175,11 +176,8 @@ fn double_and_add<C: Curve>(
             }
             points.extend(group.iter().map(|addend| {
                 let point = table[addend.signed as usize / 2];
-                if addend.signed % 2 == 1 {
-                    -point
-                } else {
-                    point
-                }
+                let y = select_unpredictable(addend.signed % 2 == 1, -point.y, point.y);
+                Affine::new_unchecked(point.x, y)
             }));
             groups.push(start..points.len());
             additions.push((run, start));

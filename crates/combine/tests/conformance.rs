@@ -1,5 +1,6 @@
 //! Sums of multiples against arkworks, on each back end.
 
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -135,4 +136,13 @@ fn a_flipped_bit_is_a_failure_of_the_device() {
 
     let outcome = long_rows().combine(&accelerator().with_faults(Arc::new(Flipper)));
     assert!(matches!(outcome, Err(Error::Failed { .. })));
+}
+
+/// A process chooses its instructions once, so this runs the CPU's tests again in another.
+#[test]
+fn portable_instructions_give_the_same_sums() {
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    let output = again.arg("::cpu").env("PROOFMILL_CPU", "portable").output();
+    let report = String::from_utf8(output.unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 7 passed"), "{report}");
 }

@@ -41,7 +41,7 @@ pub use sums::{Handle, Sums};
 pub mod internal {
     pub use crate::bases::msm_with;
     pub use crate::column::Column;
-    pub use crate::cpu::cpu_seconds;
+    pub use crate::cpu::{PairAdder, cpu_seconds};
     pub use crate::gpu::{program_like_accumulation, programs};
     pub use crate::multiples::{multiples, multiples_program};
     pub use crate::plan::Profile;

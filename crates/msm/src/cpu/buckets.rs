@@ -31,6 +31,15 @@ pub(super) struct Addition {
 }
 
 impl Addition {
+    /// The addition of one point in the pool to another, for no bucket.
+    pub fn within_pool((target, operand): (usize, usize)) -> Self {
+        Self {
+            target: 2 * target as u32,
+            operand: 2 * operand as u32,
+            bucket: IN_POOL,
+        }
+    }
+
     /// The index in the pool of the point that is replaced by the result. Index 0 is never used,
     /// and may be overwritten.
     #[inline(always)]

@@ -7,6 +7,7 @@ mod buckets;
 mod chords;
 mod curve;
 mod glv;
+mod pairs;
 mod plan;
 mod task;
 mod terms;
@@ -24,6 +25,7 @@ use crate::column::{Column, HostPoints};
 use crate::sums::Partial;
 
 pub(crate) use curve::Formulas;
+pub use pairs::PairAdder;
 pub use plan::cpu_seconds;
 
 /// The sum over each column. Scalar i goes with base `indices[i]`, or with base i.
