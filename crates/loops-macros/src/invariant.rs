@@ -99,6 +99,8 @@ pub fn divides(expression: &Expr) -> bool {
                 || divides(&pair.left)
                 || divides(&pair.right)
         }
+        Expr::Cast(cast) => divides(&cast.expr),
+        Expr::Unary(single) => divides(&single.expr),
         _ => false,
     }
 }

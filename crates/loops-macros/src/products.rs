@@ -51,7 +51,9 @@ impl Translator {
         };
         let (rest, name) = (quote!(#(#earlier)* #product).to_string(), sum.to_string());
         let mut words = rest.split(|c: char| !(c.is_alphanumeric() || matches!(c, '_' | '#')));
-        if !matches!(product.op, BinOp::Mul(_)) || words.any(|word| word == name) {
+        if !matches!(product.op, BinOp::Mul(_))
+            || words.any(|word| word.trim_start_matches("r#") == name.trim_start_matches("r#"))
+        {
             return Ok(None);
         }
 

@@ -107,7 +107,9 @@ impl Translator {
     }
 
     fn find_name(&self, name: &str) -> Option<(usize, Role)> {
-        let found = self.scope.iter().rfind(|(known, ..)| known == name);
+        // To the compiler, `r#i` and `i` are one name.
+        let name = name.trim_start_matches("r#");
+        let found = (self.scope.iter()).rfind(|(known, ..)| known.trim_start_matches("r#") == name);
         found.map(|&(_, number, role)| (number, role))
     }
 
@@ -206,10 +208,11 @@ impl Translator {
     }
 
     /// The statements that evaluate the operands, and an `Operand` for each. Values come first, so
-    /// that they may look at a vector that the loop then borrows for writing.
+    /// that they may look at a vector that the loop then borrows for writing. Constants come last,
+    /// since native code names them again and no operand may change them in between.
     pub fn bindings(&self) -> (TokenStream, Vec<TokenStream>) {
         let (mut values, mut borrows) = (TokenStream::new(), TokenStream::new());
-        let mut described = Vec::new();
+        let (mut constants, mut described) = (TokenStream::new(), Vec::new());
         for (number, operand) in self.operands.iter().enumerate() {
             let (name, description) = (
                 private_name("operand", number),
@@ -217,7 +220,12 @@ impl Translator {
             );
             match operand {
                 Operand::Value { code, is_constant } => {
-                    values.extend(code!(code.span()=> let #name = #code;));
+                    let statements = if *is_constant {
+                        &mut constants
+                    } else {
+                        &mut values
+                    };
+                    statements.extend(code!(code.span()=> let #name = #code;));
                     let mut name = name;
                     name.set_span(private_span(code.span()));
                     described.push(code!(code.span()=> __loops::value(&#name, #is_constant)));
@@ -236,7 +244,7 @@ impl Translator {
             }
             described.push(description.into_token_stream());
         }
-        (quote!(#values #borrows), described)
+        (quote!(#values #borrows #constants), described)
     }
 }
 

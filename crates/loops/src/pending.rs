@@ -24,6 +24,7 @@ pub trait Totals: Copy + Send + Sync + 'static {
 }
 
 fn read_one<T: Element>(bytes: &mut &[u8]) -> Option<T> {
+    const { assert!(T::IS_PLAIN, "a reducer cannot total `bool`; use `u32`") };
     let padded = bytes.split_off(..size_of::<T>().next_multiple_of(TOTAL_ALIGNMENT))?;
     Some(T::from_limb_bytes(&padded[..size_of::<T>()])).filter(T::is_reduced)
 }

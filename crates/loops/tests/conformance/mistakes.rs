@@ -292,3 +292,37 @@ fn limits_are_errors() {
     assert!(matches!(too_long, Err(Error::Limit { .. })));
     assert!(matches!(too_many, Err(Error::Limit { .. })));
 }
+
+#[test]
+fn a_raw_identifier_cannot_hide_a_race() {
+    let on = &loops(&Devices::cpu());
+    let mut a = Vector::from(vec![0u32; 8]);
+    let result = parallel!(
+        on,
+        for i in 0..8 {
+            let r#i = i / 8;
+            a[i] = 1;
+        }
+    );
+    assert!(matches!(result, Err(Error::Race { .. })), "{result:?}");
+}
+
+#[test]
+fn a_division_under_a_cast_stays_under_its_guard() {
+    let on = &loops(&Devices::cpu());
+    let (mut a, top, bottom) = (
+        Vector::from(vec![7u32; 8]),
+        8usize,
+        std::hint::black_box(0usize),
+    );
+    parallel!(
+        on,
+        for i in 0..8 {
+            if bottom != 0 {
+                a[i] = (top / bottom) as u32;
+            }
+        }
+    )
+    .unwrap();
+    assert_eq!(a.to_vec().unwrap(), [7; 8]);
+}
