@@ -188,7 +188,9 @@ fn each_preset_has_its_papers_buckets_and_table() {
         ("pippenger-1", 254, 512, 1),
         ("pippenger-4", 64, 2048, 1),
     ] {
-        let options = Options::default().method(name.parse().unwrap());
+        // In one chunk, since there is a place for each term of a chunk.
+        let whole = format!("chunk={terms}").parse().unwrap();
+        let options = Options::default().method(name.parse().unwrap()).plan(whole);
         options.stages().check(&options).unwrap();
         let schedule = plan_for(&g1(), terms, &options, 70 << 30)
             .unwrap()
