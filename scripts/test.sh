@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 source scripts/tools.sh
-cargo test --release --workspace "$@"
+cargo test --release --workspace --no-fail-fast "$@"
 (($# == 0)) || exit 0
 
 # That used the processor's fastest instructions. The tests of the CPU back end now get the others.

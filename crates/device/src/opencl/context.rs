@@ -313,6 +313,17 @@ impl Driver for Context {
         args: &[RawArg],
     ) -> Result<()> {
         let action = "launching a kernel";
+        // PoCL 3.1 aborts if launches of one kernel with different widths overlap, even across
+        // contexts. So on a processor a launch waits for the last one on any other stream.
+        static LAST_ON_CPU: Mutex<Option<(usize, event::Event)>> = Mutex::new(None);
+        let mut last = self.card.info.is_cpu.then(|| LAST_ON_CPU.lock());
+        let own: *mut std::ffi::c_void = stream.pointer();
+        if let Some(Some((other, done))) = last.as_deref()
+            && *other != own.addr()
+        {
+            // Its own stream reports any failure.
+            let _ = done.wait();
+        }
         let _alone = self.launching.lock();
         for (index, arg) in (0..).zip(args) {
             self.check(action, unsafe {
@@ -320,7 +331,7 @@ impl Driver for Context {
             })?;
         }
         let threads = groups * group;
-        self.enqueued(action, unsafe {
+        let done = event::Event::new(self.check(action, unsafe {
             queue::enqueue_nd_range_kernel(
                 stream.pointer(),
                 function.pointer(),
@@ -331,7 +342,10 @@ impl Driver for Context {
                 0,
                 null(),
             )
-        })?;
+        })?);
+        if let Some(last) = &mut last {
+            **last = Some((own.addr(), done));
+        }
         self.check(action, queue::flush(stream.pointer()))
     }
 
