@@ -94,6 +94,13 @@ impl Tuning {
 mod tests {
     use super::*;
 
+    fn tiles_of_1024() -> Tuning {
+        Tuning {
+            log_tile: 10,
+            ..Tuning::default()
+        }
+    }
+
     #[test]
     fn passes_cover_every_stage_once_and_fit_their_tiles() {
         for log_tile in 2..=12 {
@@ -120,7 +127,7 @@ mod tests {
     #[test]
     fn stages_are_spread_evenly_over_the_fewest_passes() {
         let stages = |log_size| -> Vec<_> {
-            let passes = Tuning::default().passes(log_size);
+            let passes = tiles_of_1024().passes(log_size);
             passes.iter().map(|pass| pass.stages).collect()
         };
         assert_eq!(stages(10), [10]);
@@ -137,7 +144,7 @@ mod tests {
                 shared_memory,
                 ..GpuInfo::reference()
             };
-            Tuning::default().fitted(&info, field).log_tile
+            tiles_of_1024().fitted(&info, field).log_tile
         };
         let narrow = FieldSpec::of::<ark_bn254::Fr>();
         let wide = FieldSpec::of::<ark_mnt4_753::Fr>();
