@@ -1,73 +1,9 @@
-//! The `proofmill` command. It takes snarkjs's words and argument order, so that a script changes
-//! one word.
-
-mod batch;
-mod commands;
-mod console;
-mod error;
-mod flags;
-mod recorder;
-mod stages;
-mod trace;
+//! The `proofmill` program.
 
 use std::process::ExitCode;
 
-use clap::{Parser, value_parser};
-use rayon::ThreadPoolBuilder;
-
-use crate::commands::Command;
-use crate::console::Verbosity;
-use crate::error::Result;
-
-/// Groth16 proofs for circom circuits, on a GPU or the CPU
-#[derive(Parser)]
-#[command(
-    name = "proofmill",
-    version,
-    after_help = "Exit status: 0 done; 1 the proof or witness is wrong; \
-                  2 usage or an unusable file; 3 the device failed."
-)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    verbosity: Verbosity,
-    /// Threads for work on the CPU [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
-    threads: Option<u16>,
-}
-
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    console::start(arguments.verbosity);
-    match run(arguments.command, arguments.threads) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            log::error!("{error}");
-            ExitCode::from(error.status() as u8)
-        }
-    }
-}
-
-fn run(command: Command, threads: Option<u16>) -> Result<()> {
-    if command.makes_one_proof() {
-        start_cuda_lightly();
-    }
-    if let Some(threads) = threads {
-        ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()?;
-    }
-    command.run()
-}
-
-/// CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven takes
-/// about 0.1 s, far more than overlapping kernels can save in one proof.
 #[allow(unsafe_code)]
-fn start_cuda_lightly() {
-    const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
-    if std::env::var_os(QUEUES).is_none() {
-        // SAFETY: no other thread has been started.
-        unsafe { std::env::set_var(QUEUES, "1") };
-    }
+fn main() -> ExitCode {
+    // SAFETY: no other thread has been started.
+    unsafe { proofmill_cli::main(std::env::args_os()) }.into()
 }
