@@ -23,10 +23,11 @@ pub use synthetic::SyntheticCircuit;
 pub use throwaway::ThrowawayCeremony;
 pub use verify::Verifier;
 
-/// What the front ends for arkworks and bellman build on.
+/// What the front ends for arkworks, bellman and the cluster build on.
 #[doc(hidden)]
 pub mod internal {
     pub use proofmill_sparse::Entry;
 
     pub use crate::prover::bare::{BareKey, Constraints, check_count};
+    pub use crate::prover::sharded::{Assembler, AssemblyError, KeyShard, PartialSums};
 }

@@ -14,6 +14,7 @@ mod engine;
 mod key;
 mod origin;
 mod quotient;
+pub(crate) mod sharded;
 mod share;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
