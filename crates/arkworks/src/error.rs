@@ -17,6 +17,13 @@ pub enum Error {
     Prover(#[from] proofmill_groth16::Error),
 }
 
+/// Lets `verify(…) == Ok(true)` go on compiling. Errors are equal if they say the same.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
 /// Lets `?` go on working in functions that return arkworks' error. That type has no room for a
 /// cause, so any other is logged and becomes `Unsatisfiable`.
 impl From<Error> for SynthesisError {

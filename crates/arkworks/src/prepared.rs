@@ -7,7 +7,7 @@ use proofmill_arith::{Curve, PairingCurve, Points};
 use proofmill_device::Devices;
 use proofmill_formats::VerifyingKey;
 use proofmill_groth16::Prover;
-use proofmill_groth16::internal::BareKey;
+use proofmill_groth16::internal::{BareKey, Constraints};
 use proofmill_msm::Options;
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ impl<E: PairingCurve> PreparedKey<E> {
         options: &Options,
     ) -> Result<Self, Error> {
         let synthesis = Synthesis::run(circuit, CONSTRAINTS, 0)?;
-        Self::load(devices, key, &synthesis, options)
+        Self::load(devices, key, synthesis.constraints()?, options)
     }
 
     /// A verified proof, blinded with fresh values from the operating system.
@@ -53,18 +53,24 @@ impl<E: PairingCurve> PreparedKey<E> {
         key: &ProvingKey<E>,
         circuit: impl ConstraintSynthesizer<E::ScalarField>,
     ) -> Result<Proof<E>, Error> {
-        let devices = Devices::from_environment().map_err(proofmill_groth16::Error::from)?;
         let synthesis = Synthesis::run(circuit, BOTH, key.a_query.len())?;
-        Self::load(&devices, key, &synthesis, &Options::default().uses(1))?.prove_values(synthesis)
+        Self::for_one_proof(key, synthesis.constraints()?)?.prove_values(synthesis)
+    }
+
+    pub(crate) fn for_one_proof(
+        key: &ProvingKey<E>,
+        constraints: Constraints<E::ScalarField>,
+    ) -> Result<Self, Error> {
+        let devices = Devices::from_environment().map_err(proofmill_groth16::Error::from)?;
+        Self::load(&devices, key, constraints, &Options::default().uses(1))
     }
 
     fn load(
         devices: &Devices,
         key: &ProvingKey<E>,
-        synthesis: &Synthesis<E::ScalarField>,
+        constraints: Constraints<E::ScalarField>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let constraints = synthesis.constraints()?;
         let key = BareKey {
             verifying_key: convert_verifying_key(&key.vk),
             beta_g1: key.beta_g1,
@@ -79,8 +85,15 @@ impl<E: PairingCurve> PreparedKey<E> {
     }
 
     fn prove_values(&self, synthesis: Synthesis<E::ScalarField>) -> Result<Proof<E>, Error> {
-        let (public, witness) = (synthesis.public(), synthesis.into_witness()?);
-        let proofmill_formats::Proof { a, b, c } = self.0.prove_assigned(public, &witness)?;
+        self.prove_assigned(synthesis.public(), &synthesis.into_witness()?)
+    }
+
+    pub(crate) fn prove_assigned(
+        &self,
+        public: usize,
+        witness: &[E::ScalarField],
+    ) -> Result<Proof<E>, Error> {
+        let proofmill_formats::Proof { a, b, c } = self.0.prove_assigned(public, witness)?;
         Ok(Proof { a, b, c })
     }
 }

@@ -3,19 +3,23 @@
 use std::marker::PhantomData;
 
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
-use ark_groth16::{PreparedVerifyingKey, Proof, ProvingKey, VerifyingKey, prepare_verifying_key};
-use ark_relations::gr1cs::{ConstraintSynthesizer, SynthesisError};
+use ark_groth16::{
+    Groth16 as Theirs, PreparedVerifyingKey, Proof, ProvingKey, VerifyingKey, prepare_verifying_key,
+};
+use ark_relations::gr1cs::{ConstraintSynthesizer, Matrix, SynthesisError};
 use ark_snark::{CircuitSpecificSetupSNARK, SNARK};
 use proofmill_arith::PairingCurve;
+use proofmill_groth16::internal::Constraints;
 use rand::{CryptoRng, Rng, RngCore};
 
+use crate::synthesis::terms;
 use crate::{Error, PreparedKey};
 
 /// Groth16 with the keys, setup and verifier of `ark_groth16::Groth16`, and proofs made on the
 /// devices of [`Devices::from_environment`](proofmill_device::Devices::from_environment).
 ///
 /// Each proof is verified before it is returned. Its blinding values come from the operating
-/// system, and the caller's generator is not used. `Qap` matters to setup alone, since a key shows
+/// system, and the caller's values or generator are not used. `Qap` matters to setup alone, since a key shows
 /// which reduction made it.
 ///
 /// Every proof builds the matrices and uploads the key again. A [`PreparedKey`] does that once.
@@ -27,7 +31,24 @@ impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
         circuit: C,
         rng: &mut impl Rng,
     ) -> Result<ProvingKey<E>, SynthesisError> {
-        ark_groth16::Groth16::<E, Qap>::generate_random_parameters_with_reduction(circuit, rng)
+        Theirs::<E, Qap>::generate_random_parameters_with_reduction(circuit, rng)
+    }
+
+    /// arkworks' own setup, from the caller's secrets.
+    #[allow(clippy::too_many_arguments, reason = "arkworks' signature")]
+    pub fn generate_parameters_with_qap<C: ConstraintSynthesizer<E::ScalarField>>(
+        circuit: C,
+        alpha: E::ScalarField,
+        beta: E::ScalarField,
+        gamma: E::ScalarField,
+        delta: E::ScalarField,
+        g1: E::G1,
+        g2: E::G2,
+        rng: &mut impl Rng,
+    ) -> Result<ProvingKey<E>, SynthesisError> {
+        Theirs::<E, Qap>::generate_parameters_with_qap(
+            circuit, alpha, beta, gamma, delta, g1, g2, rng,
+        )
     }
 
     /// A verified proof.
@@ -39,13 +60,72 @@ impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
         PreparedKey::prove_once(key, circuit)
     }
 
+    /// The same.
+    pub fn create_proof_with_reduction<C: ConstraintSynthesizer<E::ScalarField>>(
+        circuit: C,
+        key: &ProvingKey<E>,
+        _r: E::ScalarField,
+        _s: E::ScalarField,
+    ) -> Result<Proof<E>, Error> {
+        PreparedKey::prove_once(key, circuit)
+    }
+
+    /// The same from the matrices A and B, as ark-circom reads them from a zkey, and the values of
+    /// all wires. `inputs` counts the constant.
+    pub fn create_proof_with_reduction_and_matrices(
+        key: &ProvingKey<E>,
+        _r: E::ScalarField,
+        _s: E::ScalarField,
+        matrices: &[Matrix<E::ScalarField>],
+        inputs: usize,
+        constraints: usize,
+        assignment: &[E::ScalarField],
+    ) -> Result<Proof<E>, Error> {
+        let public = inputs.saturating_sub(1);
+        let wires = assignment.len().max(public + 1);
+        let constraints = Constraints {
+            wires,
+            public,
+            count: constraints,
+            terms: terms(matrices),
+        };
+        let prepared = PreparedKey::for_one_proof(key, constraints)?;
+        prepared.prove_assigned(public, assignment)
+    }
+
+    /// arkworks' own new blinding of a proof.
+    pub fn rerandomize_proof(
+        key: &VerifyingKey<E>,
+        proof: &Proof<E>,
+        rng: &mut impl Rng,
+    ) -> Proof<E> {
+        Theirs::<E, Qap>::rerandomize_proof(key, proof, rng)
+    }
+
+    /// The first half of arkworks' own verifier.
+    pub fn prepare_inputs(
+        key: &PreparedVerifyingKey<E>,
+        public: &[E::ScalarField],
+    ) -> Result<E::G1, SynthesisError> {
+        Theirs::<E, Qap>::prepare_inputs(key, public)
+    }
+
+    /// Its second half.
+    pub fn verify_proof_with_prepared_inputs(
+        key: &PreparedVerifyingKey<E>,
+        proof: &Proof<E>,
+        inputs: &E::G1,
+    ) -> Result<bool, SynthesisError> {
+        Theirs::<E, Qap>::verify_proof_with_prepared_inputs(key, proof, inputs)
+    }
+
     /// arkworks' own verifier.
     pub fn verify_proof(
         key: &PreparedVerifyingKey<E>,
         proof: &Proof<E>,
         public: &[E::ScalarField],
     ) -> Result<bool, SynthesisError> {
-        ark_groth16::Groth16::<E, Qap>::verify_proof(key, proof, public)
+        Theirs::<E, Qap>::verify_proof(key, proof, public)
     }
 }
 
@@ -60,7 +140,7 @@ impl<E: PairingCurve, Qap: R1CSToQAP> SNARK<E::ScalarField> for Groth16<E, Qap> 
         circuit: C,
         rng: &mut R,
     ) -> Result<(ProvingKey<E>, VerifyingKey<E>), Error> {
-        Ok(ark_groth16::Groth16::<E, Qap>::setup(circuit, rng)?)
+        Ok(Theirs::<E, Qap>::setup(circuit, rng)?)
     }
 
     fn prove<C: ConstraintSynthesizer<E::ScalarField>, R: RngCore + CryptoRng>(

@@ -3,7 +3,7 @@
 use std::mem;
 
 use ark_relations::gr1cs::{
-    ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, OptimizationGoal,
+    ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, OptimizationGoal,
     R1CS_PREDICATE_LABEL, SynthesisError, SynthesisMode,
 };
 use proofmill_arith::Scalar;
@@ -58,22 +58,11 @@ impl<F: Scalar> Synthesis<F> {
         }
         let matrices = self.0.to_matrices()?.remove(R1CS_PREDICATE_LABEL);
         let matrices = matrices.ok_or(SynthesisError::PredicateNotFound)?;
-        let mut terms = Vec::new();
-        for (matrix, rows) in matrices.into_iter().take(2).enumerate() {
-            for (row, combination) in (0..).zip(rows) {
-                terms.extend(combination.into_iter().map(|(raw, wire)| Entry {
-                    matrix,
-                    row,
-                    column: u32::try_from(wire).unwrap_or(u32::MAX),
-                    raw,
-                }));
-            }
-        }
         Ok(Constraints {
             wires: self.0.num_variables(),
             public: self.public(),
             count: self.0.num_constraints(),
-            terms,
+            terms: terms(&matrices),
         })
     }
 
@@ -85,4 +74,20 @@ impl<F: Scalar> Synthesis<F> {
         values.splice(..0, assigned.instance_assignment.drain(..));
         Ok(values.into())
     }
+}
+
+/// The entries of A and B, the first two of `matrices`.
+pub(crate) fn terms<F: Scalar>(matrices: &[Matrix<F>]) -> Vec<Entry<F>> {
+    let mut terms = Vec::new();
+    for (matrix, rows) in matrices.iter().take(2).enumerate() {
+        for (row, combination) in (0..).zip(rows) {
+            terms.extend(combination.iter().map(|&(raw, wire)| Entry {
+                matrix,
+                row,
+                column: u32::try_from(wire).unwrap_or(u32::MAX),
+                raw,
+            }));
+        }
+    }
+    terms
 }

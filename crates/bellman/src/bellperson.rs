@@ -7,7 +7,8 @@ use proofmill_device::{Devices, timeline};
 use proofmill_msm::Options;
 use rayon::prelude::*;
 
-use crate::encoding::{self, ProofBytes};
+use crate::adapter::adapter;
+use crate::encoding::{self, ProofBytes, ScalarBytes};
 use crate::loaded::Loaded;
 use crate::recorder::{ForBoth, ForConstraints, ForValues, Kind, Recorder};
 use crate::{Error, Parameters};
@@ -40,71 +41,6 @@ pub fn create_random_proof_batch<R: ?Sized>(
     others.chain([Ok(last)]).collect()
 }
 
-/// One run of `circuit` gives both a key fit for `proofs` proofs, and the first of them.
-fn prove_first(
-    circuit: impl Circuit<Scalar>,
-    parameters: &Parameters,
-    proofs: usize,
-) -> Result<(PreparedKey, Proof<Bls12>), Error> {
-    let mut recorder: ForBoth = synthesise(circuit, parameters.l.len())?;
-    let loaded = Loaded::briefly(parameters, recorder.take_constraints(), proofs)?;
-    let proof = decode(loaded.prove(recorder.into_values())?);
-    Ok((PreparedKey(loaded), proof))
-}
-
-/// Parameters and their circuit's matrices, loaded onto devices. Any number of threads may prove
-/// with it at once.
-pub struct PreparedKey(Loaded);
-
-impl PreparedKey {
-    /// Loads `parameters` onto `devices`. They have no matrices, so `circuit` is run for them as it
-    /// was at setup: it needs no values.
-    pub fn new(
-        devices: &Devices,
-        parameters: &Parameters,
-        circuit: impl Circuit<Scalar>,
-        options: &Options,
-    ) -> Result<Self, Error> {
-        let mut recorder: ForConstraints = synthesise(circuit, 0)?;
-        Loaded::new(devices, parameters, recorder.take_constraints(), options).map(Self)
-    }
-
-    /// A verified proof, blinded with fresh values from the operating system.
-    pub fn prove(&self, circuit: impl Circuit<Scalar>) -> Result<Proof<Bls12>, Error> {
-        let recorder: ForValues = synthesise(circuit, self.0.private)?;
-        self.0.prove(recorder.into_values()).map(decode)
-    }
-
-    /// The devices that proofs now run on, described.
-    pub fn devices(&self) -> String {
-        self.0.devices()
-    }
-}
-
-/// The text of a `proof.json`, for snarkjs.
-pub fn proof_to_json(proof: &Proof<Bls12>) -> String {
-    let [a, c] = [proof.a, proof.c].map(|point| point.to_uncompressed());
-    let b = proof.b.to_uncompressed();
-    ProofBytes { a, b, c }.to_json()
-}
-
-/// The text of a `public.json`, for snarkjs.
-pub fn public_to_json(inputs: &[Scalar]) -> String {
-    encoding::public_to_json(inputs.iter().map(Scalar::to_bytes_le))
-}
-
-impl TryFrom<&groth16::Parameters<Bls12>> for Parameters {
-    type Error = Error;
-
-    fn try_from(from: &groth16::Parameters<Bls12>) -> Result<Self, Error> {
-        let mut head = Vec::new();
-        from.vk.write(&mut head).map_err(SynthesisError::from)?;
-        let in_g1 = [&from.h, &from.l, &from.a, &from.b_g1].map(|list| list.as_slice());
-        let (encode_g1, encode_g2) = (G1Affine::to_uncompressed, G2Affine::to_uncompressed);
-        Self::convert(&head, in_g1, &from.b_g2, encode_g1, encode_g2)
-    }
-}
-
 impl TryFrom<&MappedParameters<Bls12>> for Parameters {
     type Error = Error;
 
@@ -113,38 +49,13 @@ impl TryFrom<&MappedParameters<Bls12>> for Parameters {
     }
 }
 
-/// The prover has checked the points.
-fn decode(proof: ProofBytes) -> Proof<Bls12> {
-    Proof {
-        a: G1Affine::from_uncompressed_unchecked(&proof.a).unwrap(),
-        b: G2Affine::from_uncompressed_unchecked(&proof.b).unwrap(),
-        c: G1Affine::from_uncompressed_unchecked(&proof.c).unwrap(),
-    }
-}
-
-fn synthesise<const CONSTRAINTS: bool, const VALUES: bool>(
-    circuit: impl Circuit<Scalar>,
-    private: usize,
-) -> Result<Recorder<CONSTRAINTS, VALUES>, Error> {
-    let _span = timeline::span("synthesise");
-    let mut recorder = Recorder::start(private);
-    circuit.synthesize(&mut recorder)?;
-    Ok(recorder)
-}
-
-type Sum = LinearCombination<Scalar>;
-
-/// It is extensible, which lets Filecoin's circuits run their sectors on many threads.
-impl<const CONSTRAINTS: bool, const VALUES: bool> ConstraintSystem<Scalar>
-    for Recorder<CONSTRAINTS, VALUES>
-{
-    type Root = Self;
-
+adapter! {
     /// A piece has no constant until the circuit gives it one.
     fn new() -> Self {
         Self::default()
     }
 
+    /// This lets Filecoin's circuits run their sectors on many threads.
     fn is_extensible() -> bool {
         true
     }
@@ -152,46 +63,17 @@ impl<const CONSTRAINTS: bool, const VALUES: bool> ConstraintSystem<Scalar>
     fn extend(&mut self, piece: &Self) {
         self.append(piece);
     }
-
-    fn alloc<F, A, AR>(&mut self, _: A, value: F) -> Result<Variable, SynthesisError>
-    where
-        F: FnOnce() -> Result<Scalar, SynthesisError>,
-    {
-        let index = self.allocate(Kind::Private, || value().map(|value| value.to_bytes_le()))?;
-        Ok(Variable(Index::Aux(index)))
-    }
-
-    fn alloc_input<F, A, AR>(&mut self, _: A, value: F) -> Result<Variable, SynthesisError>
-    where
-        F: FnOnce() -> Result<Scalar, SynthesisError>,
-    {
-        let index = self.allocate(Kind::Input, || value().map(|value| value.to_bytes_le()))?;
-        Ok(Variable(Index::Input(index)))
-    }
-
-    fn enforce<A, AR, LA, LB, LC>(&mut self, _: A, a: LA, b: LB, _: LC)
-    where
-        LA: FnOnce(Sum) -> Sum,
-        LB: FnOnce(Sum) -> Sum,
-    {
-        if CONSTRAINTS {
-            let sums = [a(Sum::zero()), b(Sum::zero())];
-            self.constrain(sums.each_ref().map(terms));
-        }
-    }
-
-    fn push_namespace<NR, N>(&mut self, _: N) {}
-
-    fn pop_namespace(&mut self) {}
-
-    fn get_root(&mut self) -> &mut Self {
-        self
-    }
 }
 
-fn terms(sum: &Sum) -> impl Iterator<Item = (Kind, usize, encoding::ScalarBytes)> {
-    (sum.iter()).map(|(Variable(index), coefficient)| match index {
-        Index::Input(index) => (Kind::Input, index, coefficient.to_bytes_le()),
-        Index::Aux(index) => (Kind::Private, index, coefficient.to_bytes_le()),
-    })
+#[inline]
+fn encode(scalar: &Scalar) -> ScalarBytes {
+    scalar.to_bytes_le()
+}
+
+fn variable(index: Index) -> Variable {
+    Variable(index)
+}
+
+fn terms(sum: &Sum) -> impl Iterator<Item = (Index, &Scalar)> {
+    (sum.iter()).map(|(Variable(index), coefficient)| (index, coefficient))
 }

@@ -4,6 +4,7 @@
 //! field types. Each gets a thin module, behind a feature, over one reader, recorder and prover.
 #![cfg(any(feature = "bellman", feature = "bellperson"))]
 
+mod adapter;
 #[cfg(feature = "bellman")]
 pub mod bellman;
 #[cfg(feature = "bellperson")]

@@ -24,6 +24,15 @@
 extern "C" {
 #endif
 
+/* Older releases of rapidsnark have sizes of `unsigned long`, and so have wrappers written for them,
+ * such as go-rapidsnark. cgo tells the two types apart, so define PROOFMILL_LONG_SIZES for those. */
+#ifdef PROOFMILL_LONG_SIZES
+typedef unsigned long proofmill_size;
+#else
+typedef unsigned long long proofmill_size;
+#endif
+typedef char proofmill_sizes_have_64_bits[sizeof(proofmill_size) == 8 ? 1 : -1];
+
 #define PROVER_OK 0
 /* Any other failure, such as a damaged key or a witness that does not satisfy the circuit. */
 #define PROVER_ERROR 1
@@ -35,46 +44,46 @@ extern "C" {
 #define PROOFMILL_ANY_PROOF_SIZE 1100
 
 /* Stores 810, which is room for any proof on BN254. Does nothing with NULL. */
-void groth16_proof_size(unsigned long long *proof_size);
+void groth16_proof_size(proofmill_size *proof_size);
 
 /* These two store room for the public signals of any proof from the key. */
-int groth16_public_size_for_zkey_buf(const void *zkey, unsigned long long zkey_size,
-                                     unsigned long long *signals_size,
-                                     char *error, unsigned long long error_size);
+int groth16_public_size_for_zkey_buf(const void *zkey, proofmill_size zkey_size,
+                                     proofmill_size *signals_size,
+                                     char *error, proofmill_size error_size);
 int groth16_public_size_for_zkey_file(const char *zkey_path,
-                                      unsigned long long *signals_size,
-                                      char *error, unsigned long long error_size);
+                                      proofmill_size *signals_size,
+                                      char *error, proofmill_size error_size);
 
 /* These two load a key onto the device for many proofs, and store a handle if they succeed.
  * The first does not copy the bytes: keep them unchanged until the handle is destroyed. */
 int groth16_prover_create(void **handle,
-                          const void *zkey, unsigned long long zkey_size,
-                          char *error, unsigned long long error_size);
+                          const void *zkey, proofmill_size zkey_size,
+                          char *error, proofmill_size error_size);
 int groth16_prover_create_zkey_file(void **handle,
                                     const char *zkey_path,
-                                    char *error, unsigned long long error_size);
+                                    char *error, proofmill_size error_size);
 
 /* Makes a proof, and verifies it before handing it out. The handle survives any failure. */
 int groth16_prover_prove(void *handle,
-                         const void *wtns, unsigned long long wtns_size,
-                         char *proof, unsigned long long *proof_size,
-                         char *signals, unsigned long long *signals_size,
-                         char *error, unsigned long long error_size);
+                         const void *wtns, proofmill_size wtns_size,
+                         char *proof, proofmill_size *proof_size,
+                         char *signals, proofmill_size *signals_size,
+                         char *error, proofmill_size error_size);
 
 /* Frees a handle that no call is using. Does nothing with NULL. */
 void groth16_prover_destroy(void *handle);
 
 /* These two make a single proof, and prepare no more than it repays. */
-int groth16_prover(const void *zkey, unsigned long long zkey_size,
-                   const void *wtns, unsigned long long wtns_size,
-                   char *proof, unsigned long long *proof_size,
-                   char *signals, unsigned long long *signals_size,
-                   char *error, unsigned long long error_size);
+int groth16_prover(const void *zkey, proofmill_size zkey_size,
+                   const void *wtns, proofmill_size wtns_size,
+                   char *proof, proofmill_size *proof_size,
+                   char *signals, proofmill_size *signals_size,
+                   char *error, proofmill_size error_size);
 int groth16_prover_zkey_file(const char *zkey_path,
-                             const void *wtns, unsigned long long wtns_size,
-                             char *proof, unsigned long long *proof_size,
-                             char *signals, unsigned long long *signals_size,
-                             char *error, unsigned long long error_size);
+                             const void *wtns, proofmill_size wtns_size,
+                             char *proof, proofmill_size *proof_size,
+                             char *signals, proofmill_size *signals_size,
+                             char *error, proofmill_size error_size);
 
 #ifdef __cplusplus
 }

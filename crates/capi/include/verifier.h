@@ -10,9 +10,9 @@ extern "C" {
 #endif
 
 #define VERIFIER_VALID_PROOF 0
-/* The pairing fails, a point or a signal is out of range, or the number of signals is wrong. */
+/* The pairing fails, or a point or a signal is out of range. */
 #define VERIFIER_INVALID_PROOF 1
-/* A text is NULL or malformed. */
+/* A text is NULL or malformed, or the number of signals is wrong. */
 #define VERIFIER_ERROR 2
 
 /* Takes the NUL-terminated texts of proof.json, public.json and verification_key.json. Unless the

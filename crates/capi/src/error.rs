@@ -4,6 +4,7 @@ use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proofmill::formats::Cause;
+use proofmill::groth16::Rejection;
 use proofmill::{device, formats, groth16};
 
 const PROVER_ERROR: c_int = 1;
@@ -48,6 +49,11 @@ impl Error {
 
     pub fn verifier_code(&self) -> c_int {
         match self {
+            // rapidsnark does not count this as a verdict on the proof.
+            Self::File(formats::Error {
+                cause: Cause::Rejected(Rejection::PublicCount { .. }),
+                ..
+            }) => VERIFIER_ERROR,
             Self::File(error) if error.is_rejection() => VERIFIER_INVALID_PROOF,
             Self::Groth16(error) if error.is_rejection() => VERIFIER_INVALID_PROOF,
             _ => VERIFIER_ERROR,

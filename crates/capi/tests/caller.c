@@ -229,7 +229,7 @@ static void bad_proofs(void) {
   CHECK(failed(VERIFY(good.proof, NULL), &r, VERIFIER_ERROR, "null pointer"));
   CHECK(failed(groth16_verify(good.proof, good.signals, NULL, ERR(r)), &r, VERIFIER_ERROR, "null pointer"));
   CHECK(failed(VERIFY("{", good.signals), &r, VERIFIER_ERROR, "proof: "));
-  CHECK(failed(VERIFY(good.proof, "[\"1\"]"), &r, VERIFIER_INVALID_PROOF, "number of public"));
+  CHECK(failed(VERIFY(good.proof, "[\"1\"]"), &r, VERIFIER_ERROR, "number of public"));
   if (strcmp(signals[0], "[]") != 0) {
     CHECK(failed(VERIFY(good.proof, signals[1]), &r, VERIFIER_INVALID_PROOF, "not valid"));
     CHECK(failed(VERIFY(good.proof, "[\"1\",\"-1\"]"), &r, VERIFIER_INVALID_PROOF, "negative"));

@@ -77,7 +77,7 @@ impl<F: Scalar> Weights<F> {
     }
 
     /// Σ weight · base for each row, where the bases are those of `lists` end to end. They must be
-    /// on the curve. `progress` is told, from any thread, how many further terms are done.
+    /// in the subgroup. `progress` is told, from any thread, how many further terms are done.
     ///
     /// # Panics
     /// If a term's base is beyond the lists.

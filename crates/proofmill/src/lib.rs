@@ -52,6 +52,11 @@ pub mod bellperson {
     pub use proofmill_bellman::bellperson::{
         PreparedKey, create_random_proof, create_random_proof_batch, proof_to_json, public_to_json,
     };
+    // Priority there decides who gets the lock on a card, and here nothing locks one.
+    pub use proofmill_bellman::bellperson::{
+        create_random_proof as create_random_proof_in_priority,
+        create_random_proof_batch as create_random_proof_batch_in_priority,
+    };
     pub use proofmill_bellman::{Error, Parameters};
 }
 

@@ -3,6 +3,7 @@
 //! Field elements pass one at a time through a window in its memory, as plain little-endian
 //! integers. The circuit runs inside the call that sets its last input.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use ark_ff::{BigInteger, PrimeField};
@@ -15,6 +16,9 @@ use zeroize::Zeroizing;
 use crate::Cause;
 use crate::missing::Entry;
 use crate::sandbox::Host;
+
+/// Generators from circom 2.0.3 and before lack this function.
+const SIZE_OF_INPUT: &str = "getInputSignalSize";
 
 pub(crate) struct Instance {
     store: Store<Host>,
@@ -105,15 +109,26 @@ impl Instance {
 
     /// The number of values in each of these inputs, or 0 where the circuit has no such input.
     pub fn input_sizes(&mut self, hashes: &[u64]) -> Result<Vec<usize>, Cause> {
-        let size = self.export::<_, i32>("getInputSignalSize")?;
+        if self
+            .exports
+            .get_func(&mut self.store, SIZE_OF_INPUT)
+            .is_none()
+        {
+            let entry_size = |entry: Entry| (entry.hash, entry.places.len());
+            let sizes: HashMap<_, _> = self.table()?.into_iter().rev().map(entry_size).collect();
+            return Ok(hashes
+                .iter()
+                .map(|hash| sizes.get(hash).copied().unwrap_or(0))
+                .collect());
+        }
+        let size = self.export::<_, i32>(SIZE_OF_INPUT)?;
         let size_of = |hash: &u64| Ok(self.call(&size, halves(*hash))?.max(0) as usize);
         hashes.iter().map(size_of).collect()
     }
 
-    /// Every input that has a value. No function lists them, but their hash table follows the
-    /// window, with a hash, a first place and a size in each 16 bytes. Whatever else this reads as
-    /// an entry, the generator disowns when asked for its size.
-    pub fn inputs(&mut self) -> Result<Vec<Entry>, Cause> {
+    /// No function lists the inputs, but their hash table follows the window, with a hash, a first
+    /// place and a size in each 16 bytes. Its length is not known, so this may read beyond it.
+    fn table(&mut self) -> Result<Vec<Entry>, Cause> {
         let values = self.input_values()?;
         let table_bytes = 16 * (4 * values).max(512);
         let after = &self.bytes()[self.window.end..];
@@ -124,10 +139,21 @@ impl Instance {
             let places = first..first + size;
             (hash != 0 && (1..=values).contains(&size)).then_some(Entry { hash, places })
         };
-        let mut entries: Vec<_> = words.windows(2).filter_map(entry).collect();
+        Ok(words.windows(2).filter_map(entry).collect())
+    }
+
+    /// Every input that has a value. What is wrongly read as an entry, the generator disowns when
+    /// asked for its size. If it cannot be asked, the real entries are the first that add up.
+    pub fn inputs(&mut self) -> Result<Vec<Entry>, Cause> {
+        let (mut entries, mut unclaimed) = (self.table()?, self.input_values()?);
         let hashes: Vec<_> = entries.iter().map(|entry| entry.hash).collect();
         let mut sizes = self.input_sizes(&hashes)?.into_iter();
-        entries.retain(|entry| sizes.next() == Some(entry.places.len()));
+        entries.retain(|entry| {
+            let size = entry.places.len();
+            let is_real = sizes.next() == Some(size) && size <= unclaimed;
+            unclaimed -= if is_real { size } else { 0 };
+            is_real
+        });
         Ok(entries)
     }
 

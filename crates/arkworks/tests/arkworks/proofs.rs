@@ -4,7 +4,9 @@ use ark_bls12_381::{Bls12_381, Fr};
 use ark_ec::pairing::Pairing;
 use ark_ff::Field;
 use ark_groth16::{Groth16 as Arkworks, Proof, ProvingKey};
-use ark_relations::gr1cs::ConstraintSynthesizer;
+use ark_relations::gr1cs::{
+    ConstraintSynthesizer, ConstraintSystem, OptimizationGoal, R1CS_PREDICATE_LABEL,
+};
 use ark_snark::{CircuitSpecificSetupSNARK, SNARK};
 use proofmill::arkworks::{Groth16, PreparedKey};
 use proofmill::msm::Options;
@@ -130,4 +132,47 @@ fn a_seeded_generator_does_not_repeat_the_blinding() {
     let prove = || Ours::create_random_proof_with_reduction(circuit, &key, &mut rng(3)).unwrap();
     let (proof, again) = (prove(), prove());
     assert!(accepts(&key, &circuit.public(), &proof) && proof != again);
+}
+
+#[test]
+fn the_other_calls_of_ark_groth16_carry_over() {
+    type Ours = Groth16<Bls12_381>;
+    let (circuit, one) = (Chain::blank(5).from(2), Fr::ONE);
+    let (key, public) = (setup::<Bls12_381>(circuit), circuit.public());
+    let system = ConstraintSystem::new_ref();
+    system.set_optimization_goal(OptimizationGoal::Constraints);
+    circuit.generate_constraints(system.clone()).unwrap();
+    system.finalize();
+    let matrices = &system.to_matrices().unwrap()[R1CS_PREDICATE_LABEL];
+    let values = [system.instance_assignment(), system.witness_assignment()]
+        .map(Result::unwrap)
+        .concat();
+    let from_matrices = |inputs, values| {
+        Ours::create_proof_with_reduction_and_matrices(
+            &key,
+            one,
+            one,
+            matrices,
+            inputs,
+            system.num_constraints(),
+            values,
+        )
+    };
+    for (inputs, values) in [(0, &values[..]), (2, &values[..1]), (2, &[]), (3, &values)] {
+        assert!(from_matrices(inputs, values).is_err());
+    }
+
+    let proof = from_matrices(2, &values).unwrap();
+    let again = Ours::rerandomize_proof(&key.vk, &proof, &mut rng(2));
+    let direct = Ours::create_proof_with_reduction(circuit, &key, one, one).unwrap();
+    let prepared = Ours::process_vk(&key.vk).unwrap();
+    let inputs = Ours::prepare_inputs(&prepared, &public).unwrap();
+    for proof in [proof, again, direct] {
+        assert!(accepts(&key, &public, &proof));
+        assert_eq!(Ours::verify(&key.vk, &public, &proof), Ok(true));
+        assert_eq!(
+            Ours::verify_proof_with_prepared_inputs(&prepared, &proof, &inputs),
+            Ok(true)
+        );
+    }
 }

@@ -4,6 +4,7 @@ use proofmill::Devices;
 use proofmill::bellman::{Error, Parameters};
 use proofmill::msm::Options;
 use proofmill_testkit::{accelerator, cpu, is_real_gpu};
+use sapling_crypto::value::NoteValue;
 use sapling_crypto::{BatchValidator, circuit};
 use wagyu_zcash_parameters::load_sapling_parameters;
 
@@ -71,4 +72,20 @@ fn swapped_files_and_incomplete_circuits_are_refused() {
         ..whole
     };
     assert!(matches!(spend.prove(no_anchor), Err(Error::Bellman(_))));
+}
+
+/// A note of no value may have any path, but every level of it must still be hashed rightly.
+#[test]
+fn dummy_spends_prove_at_any_position() {
+    let (spend_file, output_file) = load_sapling_parameters();
+    let (spend, _) = load(&cpu(), [&spend_file, &output_file]);
+    let payment = unproved_payment().unwrap();
+    for position in [0, u32::MAX, 0x9e37_79b8] {
+        let mut circuit = payment.shielded_spends()[0].zkproof().clone();
+        circuit.value_commitment_opening.as_mut().unwrap().value = NoteValue::ZERO;
+        for (level, step) in circuit.auth_path.iter_mut().flatten().enumerate() {
+            *step = (-step.0.square(), position >> level & 1 == 1);
+        }
+        spend.prove(circuit).unwrap();
+    }
 }

@@ -1,6 +1,6 @@
 //! Our file equals theirs byte for byte, however the inputs are written.
 
-use crate::circuit::{BUSES, Circuit, example_text};
+use crate::circuit::{BUSES, Circuit, assert_says, calculate, example_text};
 
 #[test]
 fn the_examples_give_the_witnesses_of_snarkjs() {
@@ -96,4 +96,22 @@ fn threads_share_a_generator_and_nothing_else() {
             scope.spawn(move || assert!(of(cell) == *expected));
         }
     });
+}
+
+/// circom 2.0.3 and before export no such function.
+#[test]
+fn a_generator_that_cannot_be_asked_for_sizes_works_all_the_same() {
+    let circuit = Circuit::example("cube", "bn128");
+    let (mut wasm, name) = (circuit.wasm(), b"getInputSignalSize");
+    let export = wasm.windows(name.len()).position(|bytes| bytes == name);
+    wasm[export.unwrap()] = b'_';
+    let generator = crate::sandbox::open(&wasm).unwrap();
+    let inputs = example_text("cube", "input.json");
+    assert!(calculate(&generator, &inputs).unwrap() == circuit.snarkjs(&inputs));
+    assert_says(calculate(&generator, r#"{"nobody": 1}"#), &["nobody"]);
+    assert_says(
+        calculate(&generator, r#"{"x": 1, "offset": [1, 2]}"#),
+        &["offset"],
+    );
+    assert_says(calculate(&generator, r#"{"x": 1}"#), &["offset"]);
 }

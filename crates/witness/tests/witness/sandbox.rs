@@ -65,7 +65,7 @@ fn a_division_by_zero_is_the_fault_of_the_inputs() {
     assert!(error.is_rejection());
 }
 
-fn open(bytes: &[u8]) -> Result<Generator, proofmill_witness::Error> {
+pub fn open(bytes: &[u8]) -> Result<Generator, proofmill_witness::Error> {
     Generator::from_bytes("circuit.wasm", bytes, Limits::default())
 }
 
