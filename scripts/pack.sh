@@ -13,13 +13,13 @@ cargo_json() {
 program=$(cargo_json build --bin proofmill | jq --raw-output '.executable // empty')
 # Several packages have a test named conformance, so each is renamed after its crate's folder.
 tests=$(
-    cargo_json test --no-run --test conformance --test steady_memory |
+    cargo_json test --no-run --test conformance --test heap |
         jq --raw-output 'select(.executable and .profile.test)
             | "\(.manifest_path | split("/")[-2])-\(.target.name) \(.executable)"'
 )
 
 mkdir -p "$folder/suite" "$folder/example"
-rm -f "$folder"/suite/*-{conformance,steady_memory}
+rm -f "$folder"/suite/*-{conformance,heap}
 strip -o "$folder/proofmill" "$program"
 while read -r name executable; do
     strip -o "$folder/suite/$name" "$executable"

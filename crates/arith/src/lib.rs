@@ -11,6 +11,7 @@ mod group;
 mod layout;
 mod points;
 mod ptx;
+mod secret;
 mod spare;
 mod vector;
 
@@ -19,5 +20,6 @@ pub use field::FieldSpec;
 pub use group::{GroupSpec, Products};
 pub use layout::Layout;
 pub use points::Points;
+pub use secret::Secret;
 pub use spare::HostReservation;
 pub use vector::Vector;

@@ -4,8 +4,8 @@
 use std::any::Any;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::Element;
 use crate::element::zeroed;
+use crate::{Element, Secret};
 
 const LEAST_POOLED_BYTES: usize = 64 << 10;
 
@@ -80,6 +80,11 @@ impl<T: Element> HostMemory<T> {
                 change(|pool| pool.idle.push((size_of_val(&values[..]), Box::new(values))))
             },
         })
+    }
+
+    /// Has the elements cleared when they are dropped, and kept out of the pool.
+    pub fn keep_secret(&mut self) {
+        self.recycle = |values| drop(Secret::from(values));
     }
 }
 

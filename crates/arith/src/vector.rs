@@ -158,6 +158,15 @@ impl<T: Element> Vector<T> {
         })
     }
 
+    /// Has its present host memory cleared when that is dropped. A GPU's pool clears its own.
+    #[doc(hidden)]
+    pub fn secret(mut self) -> Self {
+        if let Some(memory) = self.host.get_mut() {
+            memory.keep_secret();
+        }
+        self
+    }
+
     /// Makes where `queue` runs the vector's only place, with no loop at work on it, so that an
     /// operation may write it there.
     #[doc(hidden)]

@@ -179,17 +179,23 @@ impl Devices {
 
     /// The memory use of the opened GPUs, added up.
     pub fn memory_use(&self) -> MemoryUse {
-        let devices = self.opened.get().and_then(|opened| opened.as_ref().ok());
-        let gpus = devices
-            .into_iter()
+        (self.opened_gpus().map(Gpu::memory_use)).fold(MemoryUse::default(), |sum, one| MemoryUse {
+            held: sum.held + one.held,
+            peak: sum.peak + one.peak,
+            allocations: sum.allocations + one.allocations,
+        })
+    }
+
+    /// Clears what finished work has left in the opened GPUs' pooled and pinned memory.
+    #[doc(hidden)]
+    pub fn erase(&self) {
+        self.opened_gpus().for_each(Gpu::erase);
+    }
+
+    fn opened_gpus(&self) -> impl Iterator<Item = &Gpu> {
+        (self.opened.get().into_iter().flatten())
             .flat_map(|opened| &opened.devices)
-            .filter_map(Device::gpu);
-        gpus.map(Gpu::memory_use)
-            .fold(MemoryUse::default(), |sum, one| MemoryUse {
-                held: sum.held + one.held,
-                peak: sum.peak + one.peak,
-                allocations: sum.allocations + one.allocations,
-            })
+            .filter_map(Device::gpu)
     }
 
     /// The opened devices, at least one.

@@ -43,6 +43,18 @@ pub enum Error {
         /// The compiler's output.
         log: String,
     },
+    /// A loop captures more values than the device can pass to a kernel.
+    #[error(
+        "{device} passes a kernel at most {most} bytes of arguments, and this one has {bytes}; put large captured values in a vector"
+    )]
+    Arguments {
+        /// The device.
+        device: String,
+        /// The size of the arguments.
+        bytes: usize,
+        /// The device's limit.
+        most: usize,
+    },
     /// A driver call failed, or the device computed a wrong answer.
     #[error("{device} failed while {action}: {cause}; try again, or use another device")]
     Failed {

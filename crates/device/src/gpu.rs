@@ -83,12 +83,13 @@ impl Gpu {
         Arc::ptr_eq(buffer.driver(), &self.0.driver)
     }
 
-    /// Working memory, which returns to the pool when dropped.
+    /// Working memory, which returns to the pool when dropped. The pool clears it before the driver
+    /// gets it back.
     pub fn scratch(&self, bytes: usize) -> Result<Buffer> {
         self.0.pool.take(bytes, true)
     }
 
-    /// Memory for long-lived data, which returns to the driver when dropped.
+    /// Memory for long-lived data that is no secret, which returns to the driver when dropped.
     pub fn resident(&self, bytes: usize) -> Result<Buffer> {
         self.0.pool.take(bytes, false)
     }
@@ -196,6 +197,12 @@ impl Gpu {
                 .inspect(|cache| cache.put(&toolchain, &text, &binary));
             Ok(())
         })
+    }
+
+    /// Clears the pooled and pinned memory that no work is using.
+    pub(crate) fn erase(&self) {
+        self.0.pool.erase();
+        self.0.ring.erase();
     }
 
     pub(crate) fn driver(&self) -> &Arc<dyn Driver> {

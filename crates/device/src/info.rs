@@ -32,8 +32,10 @@ pub struct GpuInfo {
     pub max_buffer: usize,
     /// The most threads in a work-group: a power of two.
     pub max_group: usize,
-    /// Bytes of shared (local) memory that a work-group may declare.
+    /// Bytes of shared (local) memory that a work-group may declare: 16 to 48 KiB.
     pub shared_memory: usize,
+    /// The most bytes in one kernel's arguments.
+    pub max_arguments: usize,
 }
 
 impl GpuInfo {
@@ -51,6 +53,7 @@ impl GpuInfo {
             max_buffer: usize::MAX,
             max_group: 1024,
             shared_memory: 48 << 10,
+            max_arguments: 4096,
         }
     }
 

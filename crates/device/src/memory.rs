@@ -10,12 +10,17 @@ use crate::{DeviceId, Error, Result};
 /// Idle buffers may always add up to this much, and otherwise to what is reserved.
 const IDLE_ALLOWANCE: usize = 256 << 20;
 const MOST_IDLE_BUFFERS: usize = 1024;
+/// Drivers map large buffers in pages of this size.
+const PAGE: usize = 2 << 20;
 
-/// What a buffer of `bytes` takes from the budget. Drivers map large buffers in 2 MiB pages.
+/// What a buffer of `bytes` takes from the budget.
 pub fn footprint(bytes: usize) -> usize {
-    bytes
-        .max(1)
-        .next_multiple_of(if bytes > 1 << 20 { 2 << 20 } else { 512 })
+    (bytes.max(1)).next_multiple_of(if bytes > PAGE / 2 { PAGE } else { 512 })
+}
+
+/// The longest buffer whose footprint is at most `bytes`, which is at least a page.
+pub(crate) fn largest_within(bytes: usize) -> usize {
+    bytes / PAGE * PAGE
 }
 
 /// A device's memory as the pool sees it. The driver's own context is not counted.
@@ -34,6 +39,8 @@ pub(crate) struct Pool {
     driver: Arc<dyn Driver>,
     id: DeviceId,
     budget: usize,
+    /// The stream on which idle buffers are cleared.
+    eraser: Handle,
     state: Mutex<State>,
 }
 
@@ -62,6 +69,7 @@ impl Pool {
         };
         let budget = budget.map_or(usable, |budget| budget.min(usable));
         Ok(Self {
+            eraser: driver.stream()?,
             driver,
             id,
             budget,
@@ -140,14 +148,33 @@ impl Pool {
         Ok(handle)
     }
 
-    /// Frees the oldest idle buffers until at most `keep` bytes are idle.
+    /// Frees the oldest idle buffers until at most `keep` bytes are idle. No driver promises to clear
+    /// memory before it hands it to another program.
     fn trim(&self, state: &mut State, keep: usize) {
-        let mut idle = state.idle_bytes();
-        while idle > keep || state.idle.len() > MOST_IDLE_BUFFERS {
-            let (size, handle) = state.idle.remove(0);
+        let (mut idle, mut count) = (state.idle_bytes(), 0);
+        while idle > keep || state.idle.len() - count > MOST_IDLE_BUFFERS {
+            idle -= state.idle[count].0;
+            count += 1;
+        }
+        self.clear(&state.idle[..count]);
+        for (size, handle) in state.idle.drain(..count) {
             self.driver.release(Resource::Memory(handle));
             state.usage.held -= size;
-            idle -= size;
+        }
+    }
+
+    /// Clears the idle buffers.
+    pub fn erase(&self) {
+        self.clear(&self.state.lock().idle);
+    }
+
+    /// A device that has failed cannot be cleared, and has reported its error to a caller already.
+    fn clear(&self, buffers: &[(usize, Handle)]) {
+        for (size, handle) in buffers {
+            let _ = self.driver.zero(self.eraser, *handle, 0..*size);
+        }
+        if !buffers.is_empty() {
+            let _ = self.driver.synchronize(self.eraser);
         }
     }
 }
@@ -155,6 +182,7 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.trim(&mut self.state.lock(), 0);
+        self.driver.release(Resource::Stream(self.eraser));
     }
 }
 

@@ -76,6 +76,15 @@ impl Ring {
         Ok(())
     }
 
+    /// Clears the slots that no upload is filling.
+    pub fn erase(&self) {
+        for (slot, done) in self.slots.lock().iter_mut() {
+            let _ = done.take().map(|done| done.wait());
+            // SAFETY: the slot is this long, its last transfer is over, and the lock keeps it from uploads.
+            unsafe { slot.address.pointer::<u8>().write_bytes(0, SLOT_BYTES) };
+        }
+    }
+
     fn free_slot(&self) -> Result<Pinned> {
         let mut slots = self.slots.lock();
         let usable = match slots.front() {
@@ -102,8 +111,8 @@ impl Drop for Filling<'_> {
 
 impl Drop for Ring {
     fn drop(&mut self) {
-        for (slot, done) in self.slots.get_mut().drain(..) {
-            let _ = done.map(|done| done.wait());
+        self.erase();
+        for (slot, _) in self.slots.get_mut().drain(..) {
             self.driver.release(Resource::Pinned(slot));
         }
     }

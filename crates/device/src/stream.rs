@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::driver::{Driver, Handle, RawArg, Resource};
-use crate::{Buffer, Gpu, Kernel, Result, timeline};
+use crate::{Buffer, Error, Gpu, Kernel, Result, timeline};
 
 /// A kernel argument. Kernels take offsets as numbers, since OpenCL cannot point into a buffer.
 #[derive(Clone, Copy)]
@@ -197,7 +197,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Copies the bytes `from` of `source` into `target` at `offset`.
+    /// Copies the bytes `from` of `source` into `target` at `offset`. The ranges must not overlap.
     pub fn copy(
         &self,
         source: &Buffer,
@@ -261,6 +261,18 @@ impl Stream {
                 }
             })
             .collect();
+        // No argument is aligned to more than 16 bytes.
+        let after = |at: usize, arg: &RawArg| {
+            at.next_multiple_of(1 << arg.size.trailing_zeros().min(4)) + arg.size
+        };
+        let (bytes, most) = (args.iter().fold(0, after), self.gpu.info().max_arguments);
+        if bytes > most {
+            return Err(Error::Arguments {
+                device: self.gpu.id().to_string(),
+                bytes,
+                most,
+            });
+        }
         self.enqueue(kernel.name, |driver| {
             driver.launch(self.handle, kernel.handle, groups, kernel.group(), &args)
         })

@@ -52,6 +52,7 @@ impl Merkle {
         // Kernels read unaligned bytes as pairs of words.
         let input = gpu.scratch(bytes.len().next_multiple_of(4) + 4)?;
         let stream = gpu.stream()?;
+        stream.zero(&input, bytes.len() / 4 * 4..input.size())?;
         stream.upload(bytes, &input, 0)?;
         Tree::on_device(&stream, &input, layout)
     }

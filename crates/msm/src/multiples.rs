@@ -73,10 +73,10 @@ fn multiply(
     let chunk = (gpu.unreserved() / 4 / (scalar_bytes + point_bytes))
         .min(scalars.len() / scalar_bytes)
         .clamp(1, LONGEST_CHUNK);
-    // None of this is worth pooling: it is done once.
+    // This is done once, so only the scalars go through the pool, which clears them.
     let (stream, on_device) = (gpu.stream()?, gpu.resident(table.len())?);
     let (inputs, outputs) = (
-        gpu.resident(chunk * scalar_bytes)?,
+        gpu.scratch(chunk * scalar_bytes)?,
         gpu.resident(chunk * point_bytes)?,
     );
     stream.upload(table, &on_device, 0)?;

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use ark_ec::short_weierstrass::{Bucket, Projective};
-use proofmill_arith::{Curve, Element, as_bytes};
+use proofmill_arith::{Curve, Element, Secret, as_bytes};
 
 /// How points stand for a sum. They come in sets of `points`, T, S_0, S_1, ..., and set s stands for
 /// 2^(window s) (T + 2^first_weight (S_0 + 2 S_1 + 4 S_2 + ...)).
@@ -33,14 +33,16 @@ impl Shape {
 #[derive(Clone)]
 pub(crate) struct Partial {
     pub shape: Shape,
-    pub bytes: Vec<u8>,
+    pub bytes: Secret<u8>,
 }
 
 impl Partial {
     pub fn of_point<C: Curve>(point: Bucket<C>) -> Self {
         Self {
             shape: Shape::POINT,
-            bytes: as_bytes(&[point.x, point.y, point.zz, point.zzz]).to_vec(),
+            bytes: as_bytes(&[point.x, point.y, point.zz, point.zzz])
+                .to_vec()
+                .into(),
         }
     }
 

@@ -76,8 +76,7 @@ pub fn prove_once<E: SnarkjsCurve>(
     drop(writing);
     // Not on standard output, which may be where the proof went.
     log::info!("OK! Proved on {} and verified.", prover.devices());
-    // The end of the process frees a GPU sooner than freeing each thing on it.
-    std::mem::forget(prover);
+    prover.abandon();
     Ok(())
 }
 

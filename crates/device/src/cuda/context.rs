@@ -17,11 +17,12 @@ pub(crate) struct Context {
     card: Card,
     context: Handle,
     nvrtc: &'static Nvrtc,
+    architecture: i32,
 }
 
 impl Context {
     pub fn open(card: Card) -> Result<Self> {
-        let nvrtc = card.compiler()?;
+        let (nvrtc, architecture) = card.compiler()?;
         // SAFETY: the device came from the driver.
         let context = unsafe { result::primary_ctx::retain(card.device) }.map_err(|error| {
             let reason = format!("no context could be created ({}); check that the card is not full or in exclusive use", describe(error));
@@ -31,18 +32,26 @@ impl Context {
             card,
             context: Handle::of(context),
             nvrtc,
+            architecture,
         })
     }
 
-    /// Runs driver calls with the context current on this thread.
+    /// Runs driver calls with the context current on this thread. The thread then gets its own back,
+    /// since that decides which card the CUDA runtime, and so a library like PyTorch, uses.
     fn call<T>(
         &self,
         action: &'static str,
         body: impl FnOnce() -> std::result::Result<T, DriverError>,
     ) -> Result<T> {
         // SAFETY: the context is retained for as long as `self` lives.
-        unsafe { result::ctx::set_current(self.context.pointer()) }
-            .and_then(|()| body())
+        let pushed = unsafe { sys::cuCtxPushCurrent_v2(self.context.pointer()) };
+        let run = |()| {
+            let (outcome, mut popped) = (body(), std::ptr::null_mut());
+            // SAFETY: this balances the push, and the pointer is to a local.
+            let restored = unsafe { sys::cuCtxPopCurrent_v2(&mut popped) };
+            outcome.and_then(|value| restored.result().map(|()| value))
+        };
+        (pushed.result().and_then(run))
             .map_err(|error| Error::failed(self.card.id, action, describe(error)))
     }
 }
@@ -62,12 +71,12 @@ impl Driver for Context {
         format!(
             "nvrtc {:?} {:?}",
             self.nvrtc.version,
-            Nvrtc::options(self.card.architecture)
+            Nvrtc::options(self.architecture)
         )
     }
 
     fn build(&self, program: &Program, text: &str) -> Result<(Handle, Vec<u8>)> {
-        let cubin = self.nvrtc.compile(program, text, self.card.architecture)?;
+        let cubin = self.nvrtc.compile(program, text, self.architecture)?;
         Ok((self.load(program, &cubin)?, cubin))
     }
 

@@ -89,6 +89,8 @@ impl Card {
             max_group: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
             shared_memory: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?
                 as usize,
+            // More needs CUDA 12.1 and a recent card.
+            max_arguments: 4096,
         };
         let architecture = 10 * get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
             + get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
@@ -101,14 +103,14 @@ impl Card {
         })
     }
 
-    /// An NVRTC that suits both the driver and the card.
-    fn compiler(&self) -> Result<&'static Nvrtc> {
-        let knows_card = |nvrtc: &&Nvrtc| nvrtc.architectures.contains(&self.architecture);
+    /// An NVRTC that suits both the driver and the card, and the architecture to ask it for.
+    fn compiler(&self) -> Result<(&'static Nvrtc, i32)> {
+        let for_card = |nvrtc: &'static Nvrtc| Some((nvrtc, nvrtc.target(self.architecture)?));
         let newest =
             Nvrtc::find(self.driver_major).map_err(|reason| Error::unavailable(self.id, reason))?;
         // Each major version drops the oldest cards, so an older NVRTC may still serve.
-        (Some(newest).filter(knows_card))
-            .or_else(|| Nvrtc::find(newest.version.0 - 1).ok().filter(knows_card))
+        for_card(newest)
+            .or_else(|| Nvrtc::find(newest.version.0 - 1).ok().and_then(for_card))
             .ok_or_else(|| {
                 let (major, minor) = newest.version;
                 let reason = format!(

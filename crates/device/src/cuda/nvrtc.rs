@@ -32,7 +32,7 @@ type Fetch = unsafe extern "C" fn(Unit, *mut u8) -> c_int;
 pub(super) struct Nvrtc {
     pub version: (i32, i32),
     /// The compute capabilities that it compiles for, such as 90.
-    pub architectures: Vec<i32>,
+    architectures: Vec<i32>,
     create: Create,
     compile: unsafe extern "C" fn(Unit, c_int, *const *const c_char) -> c_int,
     destroy: unsafe extern "C" fn(*mut Unit) -> c_int,
@@ -122,6 +122,13 @@ impl Nvrtc {
         }
     }
 
+    /// What to compile for, to run on a card of `architecture`. A cubin also runs on the later minor
+    /// versions of its major one.
+    pub fn target(&self, architecture: i32) -> Option<i32> {
+        let runs = |known: &i32| (architecture / 10 * 10..=architecture).contains(known);
+        self.architectures.iter().copied().filter(runs).max()
+    }
+
     pub fn options(architecture: i32) -> [String; 3] {
         // Warning 177 is about library functions that this kernel does not use.
         [
@@ -155,10 +162,13 @@ impl Nvrtc {
             let status = (self.compile)(unit, options.len() as c_int, options.as_ptr());
             let (size, fetch) = if status == 0 { self.cubin } else { self.log };
             let mut length = 0;
-            size(unit, &mut length);
+            let is_sized = size(unit, &mut length) == 0 && length > 0;
             let mut output = vec![0; length];
-            fetch(unit, output.as_mut_ptr());
+            let is_fetched = is_sized && fetch(unit, output.as_mut_ptr()) == 0;
             (self.destroy)(&mut unit);
+            if status == 0 && !is_fetched {
+                return Err(refused("NVRTC gave no cubin".into()));
+            }
             if status == 0 {
                 return Ok(output);
             }

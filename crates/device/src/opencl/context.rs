@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, ClError};
+use opencl3::error_codes::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
+};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event, cl_int};
 use opencl3::{command_queue as queue, event, kernel, memory, program};
 use parking_lot::Mutex;
@@ -18,7 +20,7 @@ use crate::{Error, GpuInfo, Program, Result};
 
 pub(crate) struct Context {
     card: Card,
-    /// Maps and unmaps pinned memory.
+    /// Maps and unmaps pinned memory, and places new buffers.
     mapping_queue: queue::CommandQueue,
     context: opencl3::context::Context,
     /// A kernel's arguments are shared state until it is enqueued.
@@ -138,18 +140,25 @@ impl Driver for Context {
         if bytes > self.card.info.max_buffer {
             return Ok(None);
         }
-        match unsafe {
-            memory::create_buffer(
-                self.context.get(),
-                memory::CL_MEM_READ_WRITE,
-                bytes,
-                null_mut(),
-            )
-        } {
-            Err(CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES) => Ok(None),
-            other => self
-                .check("allocating", other)
-                .map(|buffer| Some(Handle::of(buffer))),
+        let (context, flags) = (self.context.get(), memory::CL_MEM_READ_WRITE);
+        let created = unsafe { memory::create_buffer(context, flags, bytes, null_mut()) };
+        // A driver may find memory for a buffer only at its first use, where a full card would look
+        // like a broken one.
+        let place = |buffer| unsafe {
+            let (queue, flags) = (
+                self.mapping_queue.get(),
+                memory::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+            );
+            queue::enqueue_migrate_mem_object(queue, 1, &buffer, flags, 0, null())
+                .and_then(|done| event::Event::new(done).wait().map_err(|error| error.0))
+                .map(|()| Handle::of(buffer))
+                .inspect_err(|_| self.release(Resource::Memory(Handle::of(buffer))))
+        };
+        match created.and_then(place) {
+            Err(CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY) => {
+                Ok(None)
+            }
+            other => self.check("allocating", other).map(Some),
         }
     }
 

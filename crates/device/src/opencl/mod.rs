@@ -2,16 +2,19 @@
 
 mod context;
 
-use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, Device};
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use parking_lot::Mutex;
 
+use crate::memory::largest_within;
 use crate::{Api, DeviceId, Error, GpuInfo, Result};
 pub(crate) use context::Context;
 
 const NVIDIA_VENDOR_ID: u32 = 0x10de;
 /// A processor runs a work-group as a loop, so large groups gain nothing there.
 const LARGEST_CPU_GROUP: usize = 64;
+/// Half of what OpenCL 1.2's full profile promises.
+const LEAST_LOCAL_BYTES: usize = 16 << 10;
 
 /// A device that some platform reports, not yet opened.
 pub(crate) struct Card {
@@ -55,9 +58,12 @@ pub(crate) fn cards() -> Result<Vec<Card>> {
 
 impl Card {
     fn query(device: Device) -> std::result::Result<Self, ClError> {
-        let is_cpu = device.dev_type()? & CL_DEVICE_TYPE_CPU != 0;
+        // A simulator claims every type, and should run the kernels as a card would.
+        let is_cpu =
+            device.dev_type()? & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU;
+        let extensions = device.extensions()?;
         let has_ptx = device.vendor_id()? == NVIDIA_VENDOR_ID
-            && device.extensions()?.contains("cl_nv_compiler_options");
+            && extensions.contains("cl_nv_compiler_options");
         let units = device.max_compute_units()?.max(1);
         let multiplies_per_clock = match (is_cpu, has_ptx) {
             (true, _) => 0.5,
@@ -66,8 +72,9 @@ impl Card {
         };
         let clock = f64::from(device.max_clock_frequency()?.max(500)) * 1e6;
         let multiplies_per_second = multiplies_per_clock * f64::from(units) * clock;
-        let largest_group = device
-            .max_work_group_size()?
+        // The first dimension has a limit of its own.
+        let largest_group = (device.max_work_item_sizes()?.into_iter().take(1))
+            .fold(device.max_work_group_size()?, usize::min)
             .clamp(1, if is_cpu { LARGEST_CPU_GROUP } else { 1024 });
         let memory = device.global_mem_size()? as usize;
         let info = GpuInfo {
@@ -80,9 +87,10 @@ impl Card {
             // OpenCL has no query for bandwidth. Cards move 0.1 to 0.6 bytes per multiply-add.
             bandwidth: multiplies_per_second * if is_cpu { 4.0 } else { 0.4 },
             memory,
-            max_buffer: device.max_mem_alloc_size()? as usize,
+            max_buffer: largest_within(device.max_mem_alloc_size()? as usize),
             max_group: 1 << largest_group.ilog2(),
             shared_memory: (device.local_mem_size()? as usize).min(48 << 10),
+            max_arguments: device.max_parameter_size()?,
         };
         let version = device.version()?;
         let shortcoming = if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")
@@ -92,6 +100,10 @@ impl Card {
             Some("its driver reports it as unavailable or has no compiler; reinstall the driver")
         } else if !device.endian_little()? {
             Some("it is big-endian; use another device")
+        } else if device.profile()? != "FULL_PROFILE" && !extensions.contains("cles_khr_int64") {
+            Some("it has no 64-bit integers; use another device")
+        } else if info.shared_memory < LEAST_LOCAL_BYTES {
+            Some("it has under 16 KiB of local memory; use another device")
         } else {
             None
         };

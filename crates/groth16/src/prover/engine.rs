@@ -107,6 +107,12 @@ impl<E: PairingCurve> Engine<E> {
     }
 }
 
+impl<E: PairingCurve> Drop for Engine<E> {
+    fn drop(&mut self) {
+        self.choice.erase();
+    }
+}
+
 /// Touches the pages of the key's points for as long as there is `time`, which spares the upload
 /// their faults.
 fn map_pages<E: PairingCurve>(key: &Key<E>, time: impl Fn() -> bool + Sync) {

@@ -35,6 +35,8 @@ use crate::{Error, SyntheticCircuit};
 const KNOWN_ANSWER_LOG_SIZE: u32 = 7;
 
 /// A proving key loaded onto devices. Any number of threads may prove with it at once.
+///
+/// Dropping it clears the working memory in which its proofs left witnesses.
 pub struct Prover<E: PairingCurve> {
     key: Arc<Key<E>>,
     options: Options,
@@ -120,6 +122,14 @@ impl<E: PairingCurve> Prover<E> {
     /// The devices that proofs now run on, described.
     pub fn devices(&self) -> String {
         self.engine.lock().to_string()
+    }
+
+    /// Clears what dropping it would, but frees nothing, since the end of the process does that
+    /// sooner.
+    #[doc(hidden)]
+    pub fn abandon(self) {
+        self.engine.lock().choice().erase();
+        std::mem::forget(self);
     }
 
     fn prove_on(&self, engine: &Engine<E>, witness: &[E::ScalarField]) -> Result<Proof<E>, Error> {

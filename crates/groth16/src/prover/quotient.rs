@@ -78,8 +78,8 @@ impl<F: Scalar> Quotient<F> {
     }
 
     pub fn enqueue(&self, queue: &Queue, witness: &Vector<F>) -> Result<Pending, Error> {
-        let mut rows = Vector::unwritten(queue, 3 * self.size)?;
-        let mut scalars = Vector::unwritten(queue, self.size)?;
+        let mut rows = Vector::unwritten(queue, 3 * self.size)?.secret();
+        let mut scalars = Vector::unwritten(queue, self.size)?.secret();
         for (position, matrix) in self.matrices.iter().enumerate() {
             matrix.enqueue(queue, witness, &mut rows, position * self.size)?;
         }

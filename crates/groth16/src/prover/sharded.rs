@@ -30,6 +30,13 @@ pub struct PartialSums<E: PairingCurve> {
 pub struct KeyShard<E: PairingCurve> {
     wires: usize,
     share: Share<E>,
+    devices: Devices,
+}
+
+impl<E: PairingCurve> Drop for KeyShard<E> {
+    fn drop(&mut self) {
+        self.devices.erase();
+    }
 }
 
 impl<E: PairingCurve> KeyShard<E> {
@@ -58,6 +65,7 @@ impl<E: PairingCurve> KeyShard<E> {
         Ok(Self {
             wires: key.wires,
             share: Share::prepare(device, &key, &key.matrices()?, wires, rows, options)?,
+            devices: devices.clone(),
         })
     }
 

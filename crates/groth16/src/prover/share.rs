@@ -131,7 +131,7 @@ impl<E: PairingCurve> Share<E> {
             Some(_) => (witness, self.wires.start),
             None => (&witness[self.wires.clone()], 0),
         };
-        let values = Vector::upload(&queue, needed)?;
+        let values = Vector::upload(&queue, needed)?.secret();
         let profile = Profile::of(&witness[self.wires.clone()]);
         let branch = queue.fork()?;
         let over_h = (self

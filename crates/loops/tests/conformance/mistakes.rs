@@ -326,3 +326,22 @@ fn a_division_under_a_cast_stays_under_its_guard() {
     .unwrap();
     assert_eq!(a.to_vec().unwrap(), [7; 8]);
 }
+
+/// An array goes by value up to 512 bytes, so it takes several.
+#[test]
+fn captures_too_large_for_a_kernel_are_refused() {
+    let on = loops(&proofmill_testkit::accelerator());
+    let [a, b, c, d, e, f, g, h] = [[7u32; 128]; 8];
+    let mut out = Vector::from(vec![0u32; 4]);
+    let launched = parallel!(
+        on,
+        for i in 0..4 {
+            out[i] = a[i] + b[i] + c[i] + d[i] + e[i] + f[i] + g[i] + h[i];
+        }
+    );
+    let message = launched.unwrap_err().to_string();
+    assert!(
+        message.contains("put large captured values in a vector"),
+        "{message}"
+    );
+}

@@ -5,8 +5,8 @@
 //! batch is done. So no two additions of a batch share a point, and none is wasted, even if all the
 //! points are for one bucket.
 
-use proofmill_arith::GroupSpec;
 use proofmill_arith::cpu::CACHE_LINE;
+use proofmill_arith::{GroupSpec, Secret};
 
 use super::Formulas;
 use super::chords::{self, Chords};
@@ -106,13 +106,13 @@ pub(super) fn is_identity(point: &[u8]) -> bool {
 
 /// Points in slots that start on a cache line.
 pub(super) struct Pool {
-    bytes: Vec<u8>,
+    bytes: Secret<u8>,
     start: usize,
 }
 
 impl Pool {
     fn new(len: usize) -> Self {
-        let bytes = vec![0; len + CACHE_LINE];
+        let bytes = Secret::from(vec![0; len + CACHE_LINE]);
         let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Self { bytes, start }
     }
@@ -131,12 +131,12 @@ pub(super) struct Buckets<'a> {
     adder: &'a Adder<'a>,
     source: &'a [u8],
     /// For each bucket, [`EMPTY`] or twice a slot, plus one if the point is negated.
-    held: Vec<u32>,
+    held: Secret<u32>,
     pool: Pool,
     /// The slots from here on have never been used.
     fresh: u32,
     free: Vec<u32>,
-    batch: Vec<Addition>,
+    batch: Secret<Addition>,
 }
 
 impl<'a> Buckets<'a> {
@@ -146,11 +146,11 @@ impl<'a> Buckets<'a> {
         Self {
             adder,
             source,
-            held: vec![EMPTY; count],
+            held: vec![EMPTY; count].into(),
             pool: Pool::new(slots * adder.point_bytes),
             fresh: 1,
             free: Vec::new(),
-            batch: Vec::with_capacity(offers.min(BATCH)),
+            batch: Secret::with_capacity(offers.min(BATCH)),
         }
     }
 
@@ -229,7 +229,8 @@ impl<'a> Buckets<'a> {
     /// and the source of those points.
     pub fn finish(mut self) -> (impl Iterator<Item = (usize, u32)> + use<>, Pool) {
         self.drain();
-        let held = self.held.into_iter().enumerate();
-        (held.filter(|(_, point)| *point != EMPTY), self.pool)
+        let Self { held, pool, .. } = self;
+        let points = (0..held.len()).map(move |bucket| (bucket, held[bucket]));
+        (points.filter(|(_, point)| *point != EMPTY), pool)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use ark_ec::short_weierstrass::{Affine, Bucket};
 use ark_ff::{AdditiveGroup, Field, Zero};
 use parking_lot::Mutex;
-use proofmill_arith::{Curve, Element, as_bytes};
+use proofmill_arith::{Curve, Element, Secret, as_bytes};
 use proofmill_scalarmul::internal::Glv as Endomorphism;
 
 use super::buckets::Addition;
@@ -18,7 +18,7 @@ use crate::sums::Partial;
 pub(super) struct Weighted {
     pub bit: usize,
     pub is_negative: bool,
-    pub point: Vec<u8>,
+    pub point: Secret<u8>,
 }
 
 pub(crate) struct Formulas {

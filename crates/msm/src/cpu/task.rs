@@ -88,6 +88,7 @@ impl<'a> Task<'a> {
             bit: self.windows.start * window + bit,
             is_negative: point & 1 != 0,
             point: pool.bytes()[(point >> 1) as usize * adder.point_bytes..][..adder.point_bytes]
+                .to_vec()
                 .into(),
         };
         sums.map(weighted).collect()

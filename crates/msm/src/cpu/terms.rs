@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ark_ff::BigInteger;
-use proofmill_arith::Scalar;
+use proofmill_arith::{Scalar, Secret};
 use rayon::prelude::*;
 
 use super::glv::Halver;
@@ -33,12 +33,13 @@ pub(super) struct Class {
 #[derive(Default)]
 pub(super) struct Block {
     /// Twice the index of each base, plus one if the term is negative.
-    pub bases: Vec<u32>,
+    pub bases: Secret<u32>,
     /// Limb 0 of every magnitude, then limb 1, and so on, so that a window reads only its own.
-    limbs: Vec<u64>,
+    limbs: Secret<u64>,
     bits: usize,
 }
 
+#[derive(Clone, Copy)]
 struct Term<B> {
     base: u32,
     magnitude: B,
@@ -50,7 +51,13 @@ impl Terms {
     pub fn new<F: Scalar>(scalars: &[F], indices: Option<&[u32]>, halver: Option<&Halver>) -> Self {
         let minus_one = -F::ONE;
         let convert = |(block, scalars): (usize, &[F])| {
-            let mut classes: [[Vec<Term<F::BigInt>>; 2]; CLASSES] = Default::default();
+            let mut classes: [[Secret<Term<F::BigInt>>; 2]; CLASSES] = Default::default();
+            let add = |terms: &mut Secret<_>, term| {
+                if terms.is_empty() {
+                    terms.reserve_exact(scalars.len());
+                }
+                terms.push(term);
+            };
             for (position, &scalar) in (block * BLOCK..).zip(scalars) {
                 let (magnitude, is_negative) = match scalar {
                     _ if scalar.is_zero() => continue,
@@ -67,8 +74,8 @@ impl Terms {
                 let class = CLASS_BITS.iter().filter(|most| **most < bits).count();
                 match halver.filter(|_| class == CLASS_BITS.len()) {
                     Some(halver) => (classes[class].iter_mut().zip(halver.split(magnitude)))
-                        .for_each(|(terms, half)| terms.push(term(half))),
-                    None => classes[class][0].push(term((magnitude, false))),
+                        .for_each(|(terms, half)| add(terms, term(half))),
+                    None => add(&mut classes[class][0], term((magnitude, false))),
                 }
             }
             classes.map(|halves| halves.map(|terms| Block::new(&terms)))
@@ -127,13 +134,13 @@ impl Block {
     fn new<B: BigInteger>(terms: &[Term<B>]) -> Self {
         let all = (terms.iter()).fold(B::default(), |all, term| all | term.magnitude);
         let bits = all.num_bits() as usize;
-        let mut limbs = Vec::with_capacity(bits.div_ceil(64) * terms.len());
+        let mut limbs = Secret::with_capacity(bits.div_ceil(64) * terms.len());
         for limb in 0..bits.div_ceil(64) {
             limbs.extend(terms.iter().map(|term| term.magnitude.as_ref()[limb]));
         }
         let base = |term: &Term<B>| term.base << 1 | u32::from(term.is_negative);
         Self {
-            bases: terms.iter().map(base).collect(),
+            bases: Vec::from_iter(terms.iter().map(base)).into(),
             limbs,
             bits,
         }

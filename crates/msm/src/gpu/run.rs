@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use proofmill_arith::Secret;
 use proofmill_device::{Buffer, Event, Stream, args};
 
 use super::accumulate::{Buckets, Turn};
@@ -36,7 +37,7 @@ impl Running {
     /// Waits, and adds each vector's results to its `sums`.
     pub fn finish(self, sums: &mut [Sums]) -> Result<()> {
         for (column, stream, shape, buffer) in &self.results {
-            let mut bytes = vec![0; buffer.size()];
+            let mut bytes = Secret::from(vec![0; buffer.size()]);
             stream.download(buffer, 0, &mut bytes)?;
             for (sums, bytes) in sums
                 .iter_mut()
@@ -46,7 +47,7 @@ impl Running {
                     *column,
                     Partial {
                         shape: *shape,
-                        bytes: bytes.to_vec(),
+                        bytes: bytes.to_vec().into(),
                     },
                 );
             }

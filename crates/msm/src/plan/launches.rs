@@ -14,14 +14,22 @@ const MOST_WAVES: usize = 6;
 /// The classes of `kernels/rows.cl`.
 pub(super) const ROW_CLASSES: usize = 256;
 
+/// A `stage` of `kernels/sort.cl` takes six bytes for each counter and eight for each entry, and a
+/// few words lie beside it.
 pub(crate) fn sort_group(info: &GpuInfo) -> usize {
+    let fitting = (info.shared_memory - 6 * sort_counters(info) - 64) / (8 * HELD);
     info.group_size(if info.has_ptx { 512 } else { 256 })
+        .min(1 << fitting.ilog2())
 }
 
 /// Keys that a work-group of the sort can count in shared memory. A processor has cheap atomics, and
 /// its small figure lets modest sizes test the path for bins with more buckets than this.
 pub(crate) fn sort_counters(info: &GpuInfo) -> usize {
-    if info.is_cpu { 128 } else { 2048 }
+    if info.is_cpu {
+        128
+    } else {
+        2048.min(1 << (info.shared_memory / 16).ilog2())
+    }
 }
 
 pub(crate) fn point_group(info: &GpuInfo) -> usize {
@@ -134,5 +142,26 @@ impl Launches<'_> {
     pub fn pair_threads(&self, group: &GroupSpec, round: usize) -> usize {
         let planned = || self.threads(self.terms_after(round), 16, 96, resident_pair_groups(group));
         self.schedule.threads.unwrap_or_else(planned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sort_shrinks_to_fit_local_memory() {
+        let fitted = |has_ptx, kib: usize| {
+            let info = GpuInfo {
+                has_ptx,
+                shared_memory: kib << 10,
+                ..GpuInfo::reference()
+            };
+            (sort_group(&info), sort_counters(&info))
+        };
+        assert_eq!(fitted(true, 48), (512, 2048));
+        assert_eq!(fitted(true, 32), (256, 2048));
+        assert_eq!(fitted(false, 32), (256, 2048));
+        assert_eq!(fitted(false, 16), (128, 1024));
     }
 }

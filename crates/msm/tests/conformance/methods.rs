@@ -212,6 +212,9 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
     const SORT: &str = "count_bins place_in_bins count_buckets place_in_buckets";
     const LAYERS: &str = "fill_table fill_buffer gather_buckets add_suffixes take_firsts fold_sets";
     let (devices, launched) = watched();
+    // A simulator does some ten thousand field products a second.
+    let is_simulated = devices.start().unwrap().contains("Oclgrind");
+    let terms = if is_simulated { 6 } else { 130 };
     for (method, plan, stages) in [
         (
             "auto",
@@ -264,7 +267,7 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
             &["scan_segments fold_sets take_firsts join_sets"],
         ),
     ] {
-        check::<Bn254G1>(&devices, 130, &preset(method, plan));
+        check::<Bn254G1>(&devices, terms, &preset(method, plan));
         let names = std::mem::take(&mut *launched.0.lock());
         let found: BTreeSet<_> = names
             .iter()
@@ -280,12 +283,12 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
     // Enough terms for the planner to sample them, and enough buckets for the sort's widest path.
     let count = 1 << 17;
     let mut scalars = vec![Fr::from(0); count];
-    scalars[..200].copy_from_slice(&random_values(200, &mut rng(6)));
+    scalars[..terms].copy_from_slice(&random_values(terms, &mut rng(6)));
     let bases = random_points::<Bn254G1>(256, &mut rng(7)).repeat(count / 256);
-    let window = if is_real_gpu(&devices) || small_only() {
-        20
-    } else {
-        13
+    let window = match is_real_gpu(&devices) || small_only() {
+        _ if is_simulated => 6,
+        true => 20,
+        false => 13,
     };
     let prepared = Bases::prepare(
         &devices,
@@ -294,7 +297,7 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
     )
     .unwrap();
     let sum = prepared.msm_vector(&Vector::new(&devices, &scalars).unwrap());
-    assert_eq!(sum.unwrap(), expected(&bases[..200], &scalars[..200]));
+    assert_eq!(sum.unwrap(), expected(&bases[..terms], &scalars[..terms]));
     assert!(launched.0.lock().contains(&"sample_scalars".into()));
 }
 

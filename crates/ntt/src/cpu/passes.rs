@@ -7,6 +7,7 @@
 //!
 //! In a tile, values are below 4 p while splitting and below 2 p while merging.
 
+use proofmill_arith::Secret;
 use proofmill_arith::cpu::{CACHE_LINE, Lanes, prefetch};
 use rayon::prelude::*;
 
@@ -162,7 +163,7 @@ impl<L: Lanes> InLanes<L> {
         rows: &mut [&mut [u8]],
     ) {
         let (l, sets, set_bytes) = (&self.0, COLUMNS / L::WIDTH, L::WIDTH * L::BYTES);
-        let mut tile = vec![l.zero(); rows.len() * sets];
+        let mut tile = Secret::from(vec![l.zero(); rows.len() * sets]);
         for start in (0..rows[0].len()).step_by(COLUMNS * L::BYTES) {
             for (values, row) in tile.chunks_exact_mut(sets).zip(&*rows) {
                 for (value, bytes) in values.iter_mut().zip(row[start..].chunks_exact(set_bytes)) {
@@ -187,7 +188,7 @@ impl<L: Lanes> InLanes<L> {
     #[inline(always)]
     fn leaves(&self, steps: &Steps<'_>, first: usize, stages: u32, values: &mut [u8]) {
         let l = &self.0;
-        let mut tile = vec![l.zero(); 1 << stages];
+        let mut tile = Secret::from(vec![l.zero(); 1 << stages]);
         for (set, bytes) in values
             .chunks_exact_mut((L::WIDTH * L::BYTES) << stages)
             .enumerate()

@@ -3,6 +3,7 @@
 //! A position is (row, tile, column), with equally many bits in the first and the last. Reversal
 //! exchanges whole tiles in pairs and transposes each, so memory is touched a row of a tile at a time.
 
+use proofmill_arith::Secret;
 use rayon::prelude::*;
 
 use crate::powers::reversed;
@@ -30,8 +31,7 @@ pub(super) fn in_place(values: &mut [u8], log_size: u32) {
         .into_par_iter()
         .with_min_len(4)
         .for_each(|[mut first, mut second]| {
-            let copy = first.iter().map(|row| &**row).collect::<Vec<_>>().concat();
-            let other = second.iter().map(|row| &**row).collect::<Vec<_>>().concat();
+            let (copy, other) = (Secret::from(first.concat()), Secret::from(second.concat()));
             transpose(
                 if other.is_empty() { &copy } else { &other },
                 &mut first,
