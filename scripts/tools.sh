@@ -10,6 +10,7 @@ install_system_packages() {
     compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null || missing+=(pocl-opencl-icd)
     /sbin/ldconfig -p | grep 'libOpenCL\.so\.1' >/dev/null || missing+=(ocl-icd-libopencl1)
     command -v openssl >/dev/null || missing+=(openssl)
+    [[ -x /sbin/ip ]] || command -v ip >/dev/null || missing+=(iproute2)
     command -v npm >/dev/null || missing+=(nodejs npm)
     [[ $(uname -m) != x86_64 ]] || command -v qemu-x86_64 >/dev/null || missing+=(qemu-user)
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
@@ -40,7 +41,9 @@ install_node_packages() {
 }
 
 install_system_packages &&
-    install_python_packages 'nvidia-cuda-nvrtc==13.0.*' &&
+    install_python_packages 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-nvrtc-cu12==12.9.*' \
+        'numpy==2.*' 'ray==2.60.*' 'tqdm==4.*' 'types-tqdm==4.*' \
+        'pytest==9.*' 'pytest-timeout==2.*' 'py_ecc==8.*' 'mypy==2.5.*' &&
     install_node_packages snarkjs@0.7.6 circom2@0.2.23 ||
     return
 
