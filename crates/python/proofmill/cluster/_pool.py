@@ -1,0 +1,182 @@
+"""Many proofs: every worker holds the whole key, and takes witnesses in turn."""
+
+import functools
+import json
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.util import ActorPool
+from tqdm import tqdm
+
+from .. import _native
+from .._arguments import Source, StrPath, read_file
+from .._errors import Error, FileError, InputError, WitnessError
+from .._groth16 import parse_proof
+from ._cluster import Cluster, ray_errors
+from ._team import KeyFile, Loaded, Team
+
+# Flushing two files can take longer than a proof. These threads mostly wait.
+WRITING_THREADS = 16
+# How late a written proof may be reported while the next is awaited.
+POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one witness."""
+
+    witness: Path
+    proof_path: Path
+    public_path: Path
+    skipped: bool = False
+    """Whether the two files held a valid proof for this witness already."""
+    error: Error | None = None
+    """Why no proof was written, or `None`."""
+
+
+class ProverPool(Loaded):
+    """A key resident on every worker. Each node must have the file at the same path."""
+
+    def __init__(self, cluster: Cluster, key: StrPath) -> None:
+        file, self._key = KeyFile.on_driver(key)
+        self._verifier = _native.Verifier(("the key", file.verification_key.encode()))
+        self._workers = cluster.workers
+        self._team = Team(cluster, [functools.partial(_load, file)] * cluster.workers)
+        self._is_local = cluster._is_embedded
+
+    def prove_many(
+        self,
+        witnesses: Iterable[StrPath],
+        folder: StrPath,
+        *,
+        shared: bool = False,
+        progress: bool = True,
+    ) -> Iterator[Outcome]:
+        """Proves `.wtns` files as the result is iterated, in the order that they finish.
+
+        `a.wtns` gives `a.proof.json` and `a.public.json` in `folder`, which is created.
+        A witness is skipped if those verify and hold its own public signals, and a bad
+        one fails alone. Only this machine needs the folder. Witnesses travel through
+        Ray, unless `shared` says that every node can read them at the same paths.
+        """
+        if isinstance(witnesses, str | bytes | os.PathLike):
+            raise InputError("give a list of witness files, not a single path")
+        self._team.check_open()
+        jobs = _name_outputs([Path(path) for path in witnesses], Path(folder))
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except (OSError, ValueError) as error:
+            raise FileError(
+                f"{folder}: cannot be the proofs' folder: {error}"
+            ) from None
+        return self._run(jobs, shared or self._is_local, progress)
+
+    def _run(
+        self, jobs: list[Outcome], shared: bool, progress: bool
+    ) -> Iterator[Outcome]:
+        # One call more than a worker runs at once hides the next witness's transfer.
+        turns: list[Any] = [*range(self._workers)] * (self._team.calls_at_once + 1)
+        pool = ActorPool(turns)
+        with (
+            ray_errors(),
+            ThreadPoolExecutor(WRITING_THREADS) as writers,
+            tqdm(total=len(jobs), unit="proof", disable=not progress) as bar,
+        ):
+            self._team.check_open()
+            for job in jobs:
+                pool.submit(functools.partial(self._start, shared), job)
+            for outcome in _written(pool, writers):
+                bar.update()
+                yield outcome
+                self._team.check_open()
+
+    def _start(self, shared: bool, worker: Any, job: Outcome) -> Any:
+        """Called once `worker` has room, so few witnesses are in memory at a time."""
+        try:
+            witness: Source = str(job.witness.absolute())
+            if not shared:
+                witness = str(job.witness), read_file(job.witness)
+            if self._is_done(job, witness):
+                return ray.put((replace(job, skipped=True), None))
+        except Error as error:
+            return ray.put((replace(job, error=error), None))
+        return self._team.submit(worker, _prove, (job, witness))
+
+    def _is_done(self, job: Outcome, witness: Source) -> bool:
+        if not (os.path.isfile(job.proof_path) and os.path.isfile(job.public_path)):
+            return False
+        signals = self._key.public_signals(witness)
+        try:
+            self._verifier.check(("signals", signals.encode()), str(job.proof_path))
+            return bool(json.loads(read_file(job.public_path)) == json.loads(signals))
+        except (Error, ValueError, RecursionError):
+            return False
+
+
+def _load(file: KeyFile, devices: _native.Devices) -> _native.Prover:
+    return _native.Prover(file.open(), devices, None)
+
+
+def _prove(
+    prover: _native.Prover, task: tuple[Outcome, Source]
+) -> tuple[Outcome, tuple[str, str] | None]:
+    job, witness = task
+    try:
+        return job, prover.prove(witness)
+    except WitnessError as error:
+        return replace(job, error=WitnessError(f"{job.witness}: {error}")), None
+    except Error as error:
+        return replace(job, error=error), None
+
+
+def _written(pool: Any, writers: ThreadPoolExecutor) -> Iterator[Outcome]:
+    """The outcome of each of the `ActorPool`'s answers, once its files are on disk."""
+    writing: set[Future[Outcome]] = set()
+    while pool.has_next() or writing:
+        takes_more = pool.has_next() and len(writing) < WRITING_THREADS
+        if takes_more:
+            with suppress(TimeoutError):
+                answer = pool.get_next_unordered(POLL_SECONDS if writing else None)
+                # A worker that has restarted may fail to load the key again.
+                if isinstance(answer, Error):
+                    raise answer
+                writing.add(writers.submit(_finish, *answer))
+        done, writing = wait(writing, 0 if takes_more else None, FIRST_COMPLETED)
+        yield from (future.result() for future in done)
+
+
+def _finish(job: Outcome, texts: tuple[str, str] | None) -> Outcome:
+    try:
+        if texts is not None:
+            parse_proof(*texts).save(job.proof_path, job.public_path)
+    except Error as error:
+        return replace(job, error=error)
+    return job
+
+
+def _name_outputs(witnesses: list[Path], folder: Path) -> list[Outcome]:
+    """The names of `groth16 prove-batch`: equal stems get the folders that differ."""
+    names = [path.stem for path in witnesses]
+    if len(set(names)) < len(names):
+        parents = [path.absolute().parent for path in witnesses]
+        shared = len(Path(os.path.commonpath(parents)).parts)
+        names = [
+            "-".join([*(part for part in parent.parts[shared:] if part != ".."), name])
+            for parent, name in zip(parents, names, strict=True)
+        ]
+    jobs: dict[str, Outcome] = {}
+    for witness, name in zip(witnesses, names, strict=True):
+        if name in jobs:
+            raise InputError(
+                f"{jobs[name].witness} and {witness} would both be proved into "
+                f"{jobs[name].proof_path}; list each witness once, or rename one"
+            )
+        outputs = folder / f"{name}.proof.json", folder / f"{name}.public.json"
+        jobs[name] = Outcome(witness, *outputs)
+    return list(jobs.values())
