@@ -15,6 +15,9 @@ use proofmill_arith::{Curve, Element, Points};
 
 use crate::{Cause, FileKind};
 
+/// A real file has about ten. A hole in a file reads as empty sections, one for every 12 bytes.
+const MOST_SECTIONS: u32 = 1000;
+
 /// What distinguishes one format.
 pub(crate) struct Format {
     pub kind: FileKind,
@@ -69,6 +72,19 @@ pub(crate) fn count_bytes(count: usize) -> io::Result<[u8; 4]> {
     u32::try_from(count).map(u32::to_le_bytes).map_err(too_many)
 }
 
+/// Wires are numbered in 32 bits, and the constant comes before the public signals.
+pub(crate) fn validate_wires(
+    part: impl fmt::Display,
+    wires: usize,
+    public: usize,
+) -> Result<(), Cause> {
+    if public < wires && u32::try_from(wires).is_ok() {
+        return Ok(());
+    }
+    let problem = format!("counts {public} public signals among {wires} wires");
+    Err(Cause::malformed(part, problem))
+}
+
 /// The sections of a file, each known to lie inside it.
 pub(crate) struct Container(Vec<Reader>);
 
@@ -80,6 +96,10 @@ impl Container {
         let (version, count) = (start.get_u32_le(), start.get_u32_le());
         if !(1..=format.newest_version).contains(&version) {
             return Err(Cause::Version(version));
+        }
+        if count > MOST_SECTIONS {
+            let problem = format!("counts {count} sections, and the limit is {MOST_SECTIONS}");
+            return Err(Cause::malformed("the file's header", problem));
         }
 
         let mut found: Vec<Reader> = Vec::new();

@@ -49,6 +49,14 @@ pub enum Cause {
     /// It has no bytes.
     #[error("is empty, but should be {0}; check the step that made it")]
     Empty(FileKind),
+    /// It is past the limit for its kind.
+    #[error("is larger than {} MiB, which is the limit for {kind}; check the path", limit >> 20)]
+    TooLarge {
+        /// What was asked for.
+        kind: FileKind,
+        /// The most bytes.
+        limit: u64,
+    },
     /// It is of no kind that is known here.
     #[error("is not {0}; check the path and the order of the arguments")]
     Unrecognised(FileKind),

@@ -1,5 +1,6 @@
 //! Telling files apart by their first bytes, so that a misplaced argument can be named.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::Cause;
@@ -37,6 +38,20 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// The length of the longest magic number.
+    pub(crate) const SNIFFED_BYTES: u64 = 23;
+
+    /// The most bytes in a file of this kind. Those with no limit state their own lengths.
+    pub(crate) fn limit(self) -> u64 {
+        match self {
+            Self::Zkey | Self::Wtns | Self::R1cs | Self::Ptau | Self::ShockwaveProof => u64::MAX,
+            // The limit of JavaScript's engines, so of snarkjs too.
+            Self::Wasm => 1 << 30,
+            // A verification key of this size has over a million public signals.
+            _ => 256 << 20,
+        }
+    }
+
     pub(crate) fn sniff(bytes: &[u8]) -> Option<Self> {
         const MAGICS: [(&[u8], FileKind); 14] = [
             (b"zkey", FileKind::Zkey),
@@ -58,22 +73,39 @@ impl FileKind {
         Some(*kind)
     }
 
-    /// Checks that `bytes` start as a file of this kind does.
+    /// Checks that `bytes` start as a file of this kind does, and are within its limit.
     #[doc(hidden)]
     pub fn recognise(self, bytes: &[u8]) -> Result<(), Cause> {
-        self.rule_out_others(bytes)?;
-        (Self::sniff(bytes).map(drop)).ok_or(Cause::Unrecognised(self))
-    }
-
-    /// Checks only that `bytes` are neither empty nor of another kind, for text may start with space.
-    #[doc(hidden)]
-    pub fn rule_out_others(self, bytes: &[u8]) -> Result<(), Cause> {
         let expected = self;
         match Self::sniff(bytes) {
-            Some(found) if found != expected => Err(Cause::WrongKind { expected, found }),
+            Some(found) if found == expected => self.check_size(bytes),
+            Some(found) => Err(Cause::WrongKind { expected, found }),
             None if bytes.is_empty() => Err(Cause::Empty(expected)),
-            _ => Ok(()),
+            None => Err(Cause::Unrecognised(expected)),
         }
+    }
+
+    /// The text in `bytes`, which should be JSON of this kind: UTF-8, or UTF-16 with its byte-order
+    /// mark. Text may start with space, so only the other kinds are ruled out.
+    #[doc(hidden)]
+    pub fn decode_json(self, bytes: &[u8]) -> Result<Cow<'_, str>, Cause> {
+        let expected = self;
+        if let Some(found) = Self::sniff(bytes).filter(|&kind| kind != Self::Json) {
+            return Err(Cause::WrongKind { expected, found });
+        }
+        self.check_size(bytes)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        match text.trim_start().is_empty() {
+            true => Err(Cause::Empty(expected)),
+            false => Ok(text),
+        }
+    }
+
+    fn check_size(self, bytes: &[u8]) -> Result<(), Cause> {
+        let (kind, limit) = (self, self.limit());
+        (bytes.len() as u64 <= limit)
+            .then_some(())
+            .ok_or(Cause::TooLarge { kind, limit })
     }
 
     /// What to do on finding this where something else belongs.

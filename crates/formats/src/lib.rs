@@ -16,7 +16,7 @@
 //!
 //! Regular files are memory-mapped, and keys and circuits go on pointing into the map. Replace
 //! such a file by renaming another over it, as [`Outputs`] does, and never change it in place
-//! while it is in use. Pipes are read to their end.
+//! while it is in use. Pipes are read to their end. The path `-` is standard input, or standard output.
 //!
 //! No reader panics, or allocates out of proportion to its input, whatever the bytes.
 

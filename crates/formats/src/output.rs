@@ -9,7 +9,11 @@ use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::source::STANDARD_STREAM;
 use crate::{Cause, Error, FileKind};
+
+const STDIN: &str = "/dev/stdin";
+const STDOUT: &str = "/dev/stdout";
 
 /// `N` destinations that have been found writable. Check them before the long work starts.
 #[derive(Debug)]
@@ -18,7 +22,7 @@ pub struct Outputs<const N: usize>(Vec<Output>);
 impl<const N: usize> Outputs<N> {
     /// Checks that each path can take JSON or other text: that it can be written, is not the same
     /// file as another or as one of `inputs`, and holds no key, witness or circuit. Nothing is left
-    /// on disk.
+    /// on disk. The path `-` is standard output.
     pub fn check(paths: [&Path; N], inputs: &[&Path]) -> Result<Self, Error> {
         Self::check_for(FileKind::Json, paths, inputs)
     }
@@ -53,37 +57,78 @@ struct Output {
 }
 
 impl Output {
+    fn check(
+        kind: FileKind,
+        given: &Path,
+        inputs: &[&Path],
+        earlier: &[Self],
+    ) -> Result<Self, Cause> {
+        let (given, file) = (given.to_owned(), resolve(given)?);
+        let output = Self { given, file };
+        let is_input = |input: &&Path| is_same_file(output.path(), or_stream(input, STDIN));
+        let clash = (inputs.iter().copied().find(is_input)).or_else(|| {
+            Some(
+                &earlier
+                    .iter()
+                    .find(|other| output.clashes_with(other))?
+                    .given,
+            )
+        });
+        if let Some(other) = clash {
+            return Err(Cause::SameFile(other.display().to_string()));
+        }
+        if let Some(file) = &output.file {
+            probe(file).map_err(Cause::Write)?;
+            if let Some(found) = precious_kind(file).filter(|found| *found != kind) {
+                return Err(Cause::WouldOverwrite(found));
+            }
+        }
+        Ok(output)
+    }
+
+    fn path(&self) -> &Path {
+        or_stream(&self.given, STDOUT)
+    }
+
+    /// Two that are written in place only follow one another.
+    fn clashes_with(&self, other: &Self) -> bool {
+        (self.file.is_some() || other.file.is_some())
+            && (self.file == other.file || is_same_file(self.path(), other.path()))
+    }
+
     fn failed(&self, error: io::Error) -> Error {
         Cause::Write(error).in_file(self.given.display())
     }
 }
 
 fn check_all(kind: FileKind, paths: &[&Path], inputs: &[&Path]) -> Result<Vec<Output>, Error> {
-    let mut taken: Vec<(PathBuf, &Path)> = (inputs.iter())
-        .filter_map(|&input| Some((input.canonicalize().ok()?, input)))
-        .collect();
     let mut outputs = Vec::new();
-    for &given in paths {
-        let refuse = |cause: Cause| cause.in_file(given.display());
-        let file = resolve(given).map_err(refuse)?;
-        if let Some(file) = &file {
-            if let Some((_, other)) = taken.iter().find(|(path, _)| path == file) {
-                return Err(refuse(Cause::SameFile(other.display().to_string())));
-            }
-            probe(file).map_err(|error| refuse(Cause::Write(error)))?;
-            if let Some(found) = precious_kind(file).filter(|found| *found != kind) {
-                return Err(refuse(Cause::WouldOverwrite(found)));
-            }
-            taken.push((file.clone(), given));
-        }
-        let given = given.to_owned();
-        outputs.push(Output { given, file });
+    for given in paths {
+        let output = Output::check(kind, given, inputs, &outputs);
+        outputs.push(output.map_err(|cause| cause.in_file(given.display()))?);
     }
     Ok(outputs)
 }
 
+/// `path`, or `stream` if it is `-`.
+fn or_stream<'a>(path: &'a Path, stream: &'static str) -> &'a Path {
+    match path.as_os_str() == STANDARD_STREAM {
+        true => Path::new(stream),
+        false => path,
+    }
+}
+
+/// Paths cannot tell, given hard links, a folder mounted twice or names that ignore case. Only regular
+/// files are compared, since opening a pipe would wait for its other end.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
+
 /// Follows links one at a time, since the last may point to a file that does not exist yet.
 fn resolve(given: &Path) -> Result<Option<PathBuf>, Cause> {
+    if given.as_os_str() == STANDARD_STREAM {
+        return Ok(None);
+    }
     match given.metadata() {
         Ok(metadata) if metadata.is_dir() => return Err(Cause::IsFolder),
         Ok(metadata) if !metadata.is_file() => return Ok(None),
@@ -169,7 +214,7 @@ fn write_all(outputs: &[Output], fill: &mut Fill<'_>) -> Result<(), Error> {
         let poured = match &output.file {
             Some(_) => continue,
             // Reopening it would lose its position, and fails on a socket.
-            None if output.given == Path::new("/dev/stdout") => pour(index, &mut io::stdout()),
+            None if output.path() == Path::new(STDOUT) => pour(index, &mut io::stdout()),
             None => (OpenOptions::new().append(true).open(&output.given))
                 .and_then(|mut device| pour(index, &mut device)),
         };

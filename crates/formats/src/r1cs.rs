@@ -7,15 +7,14 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::path::Path;
 
 use bytes::{Buf, Bytes};
 use proofmill_arith::{Scalar, as_bytes};
 use rayon::prelude::*;
 
-use crate::container::{Container, Format, Section};
+use crate::container::{Container, Format, Section, validate_wires};
 use crate::limbs::{from_plain, to_plain, u32_at};
-use crate::source::{Source, named};
+use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
 
 const HEADER: Section = Section::new(1, "header");
@@ -57,42 +56,32 @@ pub struct R1csFile {
 }
 
 impl R1csFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        named(&name, || {
-            let container = Container::index(&FORMAT, bytes)?;
-            let mut header = container.section(HEADER)?;
-            let curve = CurveId::from_scalar_prime(&header.prime()?)?;
-            let counts = R1csCounts {
-                wires: header.count()?,
-                outputs: header.count()?,
-                public_inputs: header.count()?,
-                private_inputs: header.count()?,
-                labels: header.take(8)?.get_u64_le(),
-                constraints: header.count()?,
-            };
-            // Nothing else ties the number of wires, which callers allocate by, to the file's size.
-            container.section(LABELS)?.items(counts.wires, 8)?;
-            if let Some(mut uses) = container.optional(GATE_USES)
-                && uses.count()? > 0
-            {
-                return Err(Cause::CustomGates);
-            }
-            Ok(Self {
-                name: name.clone(),
-                curve,
-                counts,
-                lists: container.section(CONSTRAINTS)?.rest(),
-            })
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let container = Container::index(&FORMAT, bytes)?;
+        let mut header = container.section(HEADER)?;
+        let curve = CurveId::from_scalar_prime(&header.prime()?)?;
+        let counts = R1csCounts {
+            wires: header.count()?,
+            outputs: header.count()?,
+            public_inputs: header.count()?,
+            private_inputs: header.count()?,
+            labels: header.take(8)?.get_u64_le(),
+            constraints: header.count()?,
+        };
+        // Nothing else ties the number of wires, which callers allocate by, to the file's size.
+        container.section(LABELS)?.items(counts.wires, 8)?;
+        if let Some(mut uses) = container.optional(GATE_USES)
+            && uses.count()? > 0
+        {
+            return Err(Cause::CustomGates);
+        }
+        Ok(Self {
+            name,
+            curve,
+            counts,
+            lists: container.section(CONSTRAINTS)?.rest(),
         })
     }
 
@@ -149,10 +138,7 @@ impl<F: Scalar> R1cs<F> {
     }
 
     fn index(wires: usize, public: usize, count: usize, lists: Bytes) -> Result<Self, Cause> {
-        if public >= wires || u32::try_from(wires).is_err() {
-            let problem = format!("counts {public} public signals among {wires} wires");
-            return Err(Cause::malformed(HEADER, problem));
-        }
+        validate_wires(HEADER, wires, public)?;
         let r1cs = Self {
             wires,
             public,

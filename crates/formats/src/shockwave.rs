@@ -9,14 +9,13 @@
 //! Only the key gives the messages a meaning, so the verifier reads them.
 
 use std::fmt;
-use std::path::Path;
 
 use bytes::{Buf, Bytes};
 use rayon::prelude::*;
 
-use crate::container::cut;
-use crate::source::{Source, named};
-use crate::{Cause, CurveId, Error, FileKind};
+use crate::container::{cut, validate_wires};
+use crate::source::constructors;
+use crate::{Cause, CurveId, FileKind};
 
 const VERSION: u32 = 1;
 const KEY_BYTES: u64 = 32 + 4 * 4 + 2 * 32;
@@ -42,34 +41,24 @@ pub struct ShockwaveKey {
 }
 
 impl ShockwaveKey {
-    /// Reads the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let Source { name, bytes } = Source::open(path.as_ref())?;
-        Self::from_bytes(&name, bytes)
-    }
+    constructors!();
 
-    /// Reads the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        named(name, || {
-            let rest = after_version(FileKind::ShockwaveKey, bytes)?;
-            let mut rest = whole(rest, KEY_BYTES, "the key")?;
-            let curve = CurveId::from_scalar_prime(&rest.split_to(32))?;
-            let [constraints, wires, public, entries] = [(); 4].map(|()| rest.get_u32_le());
-            if public >= wires {
-                let problem = format!("counts {public} public signals among {wires} wires");
-                return Err(Cause::malformed("the key", problem));
-            }
-            let mut roots = [[0; 32]; 2];
-            rest.copy_to_slice(roots.as_flattened_mut());
-            Ok(Self {
-                curve,
-                constraints,
-                wires,
-                public,
-                entries,
-                entries_root: roots[0],
-                counts_root: roots[1],
-            })
+    fn outline(_name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let rest = after_version(FileKind::ShockwaveKey, bytes)?;
+        let mut rest = whole(rest, KEY_BYTES, "the key")?;
+        let curve = CurveId::from_scalar_prime(&rest.split_to(32))?;
+        let [constraints, wires, public, entries] = [(); 4].map(|()| rest.get_u32_le());
+        validate_wires("the key", wires as usize, public as usize)?;
+        let mut roots = [[0; 32]; 2];
+        rest.copy_to_slice(roots.as_flattened_mut());
+        Ok(Self {
+            curve,
+            constraints,
+            wires,
+            public,
+            entries,
+            entries_root: roots[0],
+            counts_root: roots[1],
         })
     }
 
@@ -94,19 +83,12 @@ impl ShockwaveKey {
 pub struct ShockwaveProof(Bytes);
 
 impl ShockwaveProof {
-    /// Opens the file or pipe at `path`, and checks its outline.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let Source { name, bytes } = Source::open(path.as_ref())?;
-        Self::from_bytes(&name, bytes)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        named(name, || {
-            let mut rest = after_version(FileKind::ShockwaveProof, bytes.clone())?;
-            let length = cut(&mut rest, 8, &"the file's header")?.get_u64_le();
-            whole(rest, length, "the proof").map(|_| Self(bytes))
-        })
+    fn outline(_name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let mut rest = after_version(FileKind::ShockwaveProof, bytes.clone())?;
+        let length = cut(&mut rest, 8, &"the file's header")?.get_u64_le();
+        whole(rest, length, "the proof").map(|_| Self(bytes))
     }
 
     /// A proof whose `length` bytes of messages are written by `fill`.

@@ -4,7 +4,6 @@
 use std::fmt;
 use std::io::{self, Write};
 use std::ops::Deref;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ark_ff::BigInteger;
@@ -15,7 +14,7 @@ use zeroize::Zeroize;
 
 use crate::container::{Container, Format, Section, count_bytes};
 use crate::limbs::{from_plain, to_plain};
-use crate::source::{Source, named};
+use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
 
 const HEADER: Section = Section::new(1, "header");
@@ -40,29 +39,19 @@ pub struct WtnsFile {
 }
 
 impl WtnsFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        named(&name, || {
-            let container = Container::index(&FORMAT, bytes)?;
-            let mut header = container.section(HEADER)?;
-            let prime = header.prime()?;
-            let curve = CurveId::from_scalar_prime(&prime)?;
-            let wires = header.count()?;
-            Ok(Self {
-                name: name.clone(),
-                curve,
-                wires,
-                values: container.section(VALUES)?.items(wires, prime.len())?,
-            })
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let container = Container::index(&FORMAT, bytes)?;
+        let mut header = container.section(HEADER)?;
+        let prime = header.prime()?;
+        let curve = CurveId::from_scalar_prime(&prime)?;
+        let wires = header.count()?;
+        Ok(Self {
+            name,
+            curve,
+            wires,
+            values: container.section(VALUES)?.items(wires, prime.len())?,
         })
     }
 

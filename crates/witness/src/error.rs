@@ -57,6 +57,14 @@ pub enum Cause {
         /// The most levels.
         limit: usize,
     },
+    /// A name is longer than any circuit's.
+    #[error("`{signal}` has a name of more than {limit} bytes; check the inputs' names")]
+    LongName {
+        /// The start of the outermost name.
+        signal: String,
+        /// The most bytes in a full name, such as `path[2].left`.
+        limit: usize,
+    },
     /// This signal has two sets of values.
     #[error("gives the signal `{0}` twice, or both whole and by fields; give it once")]
     Repeated(String),

@@ -9,16 +9,19 @@ use std::path::Path;
 use ark_ff::PrimeField;
 use proofmill_formats::FileKind;
 use proofmill_formats::internal::Source;
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{Deserialize, IgnoredAny};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
 use crate::error::printable;
-use crate::names::outer_names;
+use crate::names::{hash, outer_hashes, outer_names};
 use crate::{Cause, Error, number};
 
-/// Lists and buses inside one another. Each level reads the text inside it again.
+/// Lists and buses inside one another.
 const DEEPEST: usize = 64;
+/// Bytes in a full name. Each field of a bus repeats the bus's name, so without a limit the names
+/// could take the square of the text's length.
+const LONGEST_NAME: usize = 512;
 
 /// A circuit's inputs: a JSON object with a member for each input signal.
 ///
@@ -48,9 +51,9 @@ impl Inputs {
     /// Takes JSON in UTF-8, or in UTF-16 with its byte-order mark. Messages will call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let refuse = |problem: String| Err(Cause::NotAnObject(problem).in_file(name));
-        (FileKind::Json.rule_out_others(bytes))
+        let text = (FileKind::Json.decode_json(bytes))
             .map_err(|cause| Cause::from(cause).in_file(name))?;
-        let text = Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned());
+        let text = Zeroizing::new(text.into_owned());
         // A syntax error gives a line and a column, and quotes nothing.
         if let Err(error) = serde_json::from_str::<IgnoredAny>(&text) {
             return refuse(format!("is not valid JSON: {error}"));
@@ -65,15 +68,20 @@ impl Inputs {
     /// The signals in the order of the text. No two overlap.
     pub(crate) fn signals<F: PrimeField>(&self) -> Result<Vec<Signal<F>>, Cause> {
         let mut reader = Reader {
+            rest: &self.text,
             place: String::new(),
             signals: Vec::new(),
         };
-        reader.members(&self.text, 0)?;
+        reader.token()?;
+        reader.members(0)?;
 
-        let mut names = HashSet::new();
+        // The generator tells names apart by their hashes alone.
+        let mut hashes = HashSet::new();
         let each = || reader.signals.iter().map(|signal| signal.name.as_str());
-        let repeated = (each().find(|name| !names.insert(*name)))
-            .or_else(|| each().flat_map(outer_names).find(|at| names.contains(at)));
+        let repeated = each().find(|name| !hashes.insert(hash(name))).or_else(|| {
+            let mut outer = each().flat_map(outer_hashes);
+            outer.find_map(|(hash, name)| hashes.contains(&hash).then_some(name))
+        });
         match repeated {
             Some(name) => Err(Cause::Repeated(printable(name))),
             None => Ok(reader.signals),
@@ -87,20 +95,43 @@ impl fmt::Debug for Inputs {
     }
 }
 
-struct Reader<F: PrimeField> {
+/// Walks valid JSON once, from its front.
+struct Reader<'a, F: PrimeField> {
+    rest: &'a str,
     /// The way to the value being read, such as `path[2].left[0]`.
     place: String,
     signals: Vec<Signal<F>>,
 }
 
-impl<F: PrimeField> Reader<F> {
-    fn members(&mut self, object: &str, depth: usize) -> Result<(), Cause> {
+impl<'a, F: PrimeField> Reader<'a, F> {
+    /// The next opening bracket, string, number or word, or `None` at a closing bracket.
+    fn token(&mut self) -> Result<Option<&'a str>, Cause> {
+        let text = self
+            .rest
+            .trim_start_matches([' ', '\t', '\n', '\r', ',', ':']);
+        let length = match text.starts_with(['[', '{', ']', '}']) {
+            true => 1,
+            false => front::<&RawValue>(text)?.get().len(),
+        };
+        let token;
+        (token, self.rest) = text.split_at(length);
+        Ok((!matches!(token, "]" | "}")).then_some(token))
+    }
+
+    /// Reads to the end of an object.
+    fn members(&mut self, depth: usize) -> Result<(), Cause> {
         let outer = self.place.len();
-        for (key, value) in parse::<Members<'_>>(object)?.0 {
+        while let Some(key) = self.token()? {
+            let key: String = front(key)?;
             self.place.extend([if depth > 0 { "." } else { "" }, &key]);
+            if self.place.len() > LONGEST_NAME {
+                let (signal, limit) = (self.outermost(), LONGEST_NAME);
+                return Err(Cause::LongName { signal, limit });
+            }
             let mut values = Zeroizing::new(Vec::new());
             let fields_before = self.signals.len();
-            self.value(value.get(), depth + 1, &mut values)?;
+            let start = self.token()?.unwrap_or_default();
+            self.value(start, depth + 1, &mut values)?;
             if !values.is_empty() || self.signals.len() == fields_before {
                 let name = self.place.clone();
                 self.signals.push(Signal { name, values });
@@ -110,56 +141,37 @@ impl<F: PrimeField> Reader<F> {
         Ok(())
     }
 
-    /// Numbers go into `values`, and the fields of a bus become signals of their own.
-    fn value(&mut self, text: &str, depth: usize, values: &mut Vec<F>) -> Result<(), Cause> {
+    /// Reads the value whose first token is `start`. Numbers go into `values`, and the fields of a bus
+    /// become signals of their own.
+    fn value(&mut self, start: &str, depth: usize, values: &mut Vec<F>) -> Result<(), Cause> {
         if depth > DEEPEST {
-            let signal = printable(outer_names(&self.place).next().unwrap_or_default());
-            let limit = DEEPEST;
+            let (signal, limit) = (self.outermost(), DEEPEST);
             return Err(Cause::TooDeep { signal, limit });
         }
-        if text.starts_with('{') {
-            return self.members(text, depth);
+        if start == "{" {
+            return self.members(depth);
         }
-        if !text.starts_with('[') {
-            values.push(number::element(text, &self.place)?);
+        if start != "[" {
+            values.push(number::element(start, &self.place)?);
             return Ok(());
         }
-        let outer = self.place.len();
-        for (index, item) in parse::<Vec<&RawValue>>(text)?.iter().enumerate() {
+        let (outer, mut index) = (self.place.len(), 0usize);
+        while let Some(item) = self.token()? {
             write!(self.place, "[{index}]").expect("a string takes any text");
-            self.value(item.get(), depth + 1, values)?;
+            self.value(item, depth + 1, values)?;
             self.place.truncate(outer);
+            index += 1;
         }
         Ok(())
     }
-}
 
-/// The text is valid JSON of the right kind, so this fails only on a key that is not Unicode.
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Cause> {
-    serde_json::from_str(text).map_err(|_| Cause::NotAnObject("has a broken escape".to_owned()))
-}
-
-/// An object's members in order, with any repeats.
-#[derive(Default)]
-struct Members<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Members<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+    fn outermost(&self) -> String {
+        printable(outer_names(&self.place).next().unwrap_or(&self.place))
     }
 }
 
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
+/// The value that `text` starts with. The JSON is valid, so this fails only on a key that is not Unicode.
+fn front<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Cause> {
+    T::deserialize(&mut serde_json::Deserializer::from_str(text))
+        .map_err(|_| Cause::NotAnObject("has a broken escape".to_owned()))
 }

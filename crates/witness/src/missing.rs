@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::error::values;
-use crate::names::{hash, outer_names, search, text_near, words};
+use crate::names::{hash, outer_hashes, search, text_near, words};
 
 /// Signals that a message lists.
 const LISTED: usize = 8;
@@ -24,9 +24,8 @@ pub(crate) fn describe(mut entries: Vec<Entry>, given: &[&str], path: Option<&Pa
 
     let nearby = path.map(text_near).unwrap_or_default();
     let wanted: HashSet<_> = entries.iter().map(|entry| entry.hash).collect();
-    let known: HashMap<_, _> = (given.iter().copied().flat_map(outer_names))
+    let known: HashMap<_, _> = (given.iter().copied().flat_map(outer_hashes))
         .chain(words(&nearby))
-        .map(|word| (hash(word), word))
         .filter(|(hash, _)| wanted.contains(hash))
         .collect();
 

@@ -33,6 +33,15 @@ pub(crate) fn outer_names(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices(['.', '[']).map(|(end, _)| &name[..end])
 }
 
+/// [`outer_names`] with their hashes, in one pass.
+pub(crate) fn outer_hashes(name: &str) -> impl Iterator<Item = (u64, &str)> {
+    outer_names(name).scan((BASIS, 0), |(state, hashed), outer| {
+        *state = outer[*hashed..].bytes().fold(*state, absorb);
+        *hashed = outer.len();
+        Some((*state, outer))
+    })
+}
+
 /// The text of the generator's `.sym` and `.circom` files, from its folder and from the one above,
 /// which is where circom puts them. Files that are not there are no loss.
 pub(crate) fn text_near(generator: &Path) -> String {
@@ -49,12 +58,12 @@ pub(crate) fn text_near(generator: &Path) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Everything in `text` that could name an input.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+/// Everything in `text` that could name an input, with its hash.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
     let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_$.[]".contains(letter);
     (text.split(move |letter| !is_in_name(letter)))
         .map(|word| word.strip_prefix("main.").unwrap_or(word))
-        .flat_map(|word| outer_names(word).chain([word]))
+        .flat_map(|word| outer_hashes(word).chain([(hash(word), word)]))
 }
 
 /// The name with this hash, if it has at most 7 letters, or 9 in lower case.

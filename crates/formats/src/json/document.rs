@@ -77,10 +77,7 @@ enum Document {
 
 impl Document {
     fn parse(bytes: &[u8], expected: FileKind) -> Result<Self, Cause> {
-        if let Some(found) = FileKind::sniff(bytes).filter(|&kind| kind != FileKind::Json) {
-            return Err(Cause::WrongKind { expected, found });
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = expected.decode_json(bytes)?;
         let invalid = |error| Cause::malformed("the JSON", format_args!("is invalid: {error}"));
         match text.trim_start().chars().next() {
             Some('[') => serde_json::from_str(&text).map(Self::List).map_err(invalid),
@@ -89,8 +86,7 @@ impl Document {
                 object.require_groth16()?;
                 Ok(Self::Object(object))
             }
-            Some(_) => Err(Cause::malformed("the JSON", "does not start with { or [")),
-            None => Err(Cause::Empty(expected)),
+            _ => Err(Cause::malformed("the JSON", "does not start with { or [")),
         }
     }
 

@@ -3,8 +3,6 @@
 //! A bad number in a key makes the file unusable. In a proof or its public signals it is a
 //! [`Rejection`]: the claim is false.
 
-use std::path::Path;
-
 use ark_ec::short_weierstrass::Affine;
 use bytes::Bytes;
 use proofmill_arith::Curve;
@@ -12,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::document::{self, Object};
 use super::node::Node;
-use crate::source::{Source, named};
+use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, FileKind, Proof, Rejection, SnarkjsCurve, VerifyingKey};
 
 /// A `verification_key.json` whose outline has been checked.
@@ -23,25 +21,15 @@ pub struct VerifyingKeyFile {
 }
 
 impl VerifyingKeyFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        named(&name, || {
-            let object = document::object(&bytes, FileKind::VerifyingKey)?;
-            let curve = object.curve()?;
-            Ok(Self {
-                name: name.clone(),
-                curve: curve.ok_or_else(|| Cause::malformed("curve", "is missing"))?,
-                object,
-            })
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let object = document::object(&bytes, FileKind::VerifyingKey)?;
+        let curve = object.curve()?;
+        Ok(Self {
+            name,
+            curve: curve.ok_or_else(|| Cause::malformed("curve", "is missing"))?,
+            object,
         })
     }
 
@@ -85,18 +73,10 @@ pub struct ProofFile {
 }
 
 impl ProofFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        let object = named(&name, || document::object(&bytes, FileKind::Proof))?;
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let object = document::object(&bytes, FileKind::Proof)?;
         Ok(Self { name, object })
     }
 
@@ -133,18 +113,10 @@ pub struct PublicFile {
 }
 
 impl PublicFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        let list = named(&name, || document::list(&bytes))?;
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let list = document::list(&bytes)?;
         Ok(Self { name, list })
     }
 

@@ -7,7 +7,6 @@ mod prepared;
 mod write;
 
 use std::ops::Range;
-use std::path::Path;
 
 use ark_ec::short_weierstrass::Affine;
 use bytes::Bytes;
@@ -18,7 +17,7 @@ pub use self::prepared::PreparedPtau;
 pub use self::write::WholePtau;
 use crate::container::{Container, Format, Section};
 use crate::groth16::{on_curve, validate_setup_point};
-use crate::source::{Source, named};
+use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
 
 const HEADER: Section = Section::new(1, "header");
@@ -75,36 +74,26 @@ pub struct PtauFile {
 }
 
 impl PtauFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        named(&name, || {
-            let container = Container::index(&FORMAT, bytes.clone())?;
-            let mut header = container.section(HEADER)?;
-            let prime = header.prime()?;
-            let curve = CurveId::from_base_prime(&prime)?;
-            let power = header.count()?;
-            if !(1..usize::BITS as usize - 1).contains(&power) {
-                return Err(Cause::malformed(HEADER, format!("has the power {power}")));
-            }
-            let (size, g1_bytes) = (1 << power, 2 * prime.len());
-            Ok(Self {
-                name: name.clone(),
-                curve,
-                power: power as u32,
-                whole: bytes,
-                tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
-                tau_g2: container.section(TAU_G2)?.items(size, 2 * g1_bytes)?,
-                container,
-            })
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let container = Container::index(&FORMAT, bytes.clone())?;
+        let mut header = container.section(HEADER)?;
+        let prime = header.prime()?;
+        let curve = CurveId::from_base_prime(&prime)?;
+        let power = header.count()?;
+        if !(1..usize::BITS as usize - 1).contains(&power) {
+            return Err(Cause::malformed(HEADER, format!("has the power {power}")));
+        }
+        let (size, g1_bytes) = (1 << power, 2 * prime.len());
+        Ok(Self {
+            name,
+            curve,
+            power: power as u32,
+            whole: bytes,
+            tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
+            tau_g2: container.section(TAU_G2)?.items(size, 2 * g1_bytes)?,
+            container,
         })
     }
 

@@ -15,7 +15,7 @@ use proofmill_arith::{PairingCurve, Points};
 pub use self::coefficients::{Coefficient, Coefficients, Matrix};
 pub use self::initial::InitialZkey;
 pub use self::read::ZkeyFile;
-use crate::container::{Format, Section};
+use crate::container::{Format, Section, validate_wires};
 use crate::groth16::validate_setup_point;
 use crate::source::named;
 use crate::{Cause, Error, FileKind, VerifyingKey};
@@ -137,10 +137,7 @@ impl<E: PairingCurve> Zkey<E> {
 }
 
 fn validate_sizes<E: PairingCurve>(wires: usize, public: usize, rows: usize) -> Result<(), Cause> {
-    if public >= wires {
-        let problem = format!("counts {public} public signals among {wires} wires");
-        return Err(Cause::malformed(HEADER, problem));
-    }
+    validate_wires(HEADER, wires, public)?;
     if !rows.is_power_of_two() {
         let problem = format!("has a domain of {rows} points, which is not a power of two");
         return Err(Cause::malformed(HEADER, problem));

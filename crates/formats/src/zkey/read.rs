@@ -1,7 +1,5 @@
 //! Reading a zkey without copying its long sections.
 
-use std::path::Path;
-
 use bytes::Bytes;
 use proofmill_arith::{Curve, Points};
 
@@ -10,7 +8,7 @@ use super::{
     H, HEADER, IC, PROTOCOL, Zkey, validate_sizes,
 };
 use crate::container::{Container, Reader, Section};
-use crate::source::{Source, named};
+use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, SnarkjsCurve, VerifyingKey};
 
 /// A Groth16 key file whose outline has been checked.
@@ -23,38 +21,28 @@ pub struct ZkeyFile {
 }
 
 impl ZkeyFile {
-    /// Opens the file or pipe at `path`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Source::open(path.as_ref())?)
-    }
+    constructors!();
 
-    /// Takes the bytes of a whole file, which messages will call `name`.
-    pub fn from_bytes(name: &str, bytes: Bytes) -> Result<Self, Error> {
-        Self::new(Source::new(name, bytes))
-    }
-
-    fn new(Source { name, bytes }: Source) -> Result<Self, Error> {
-        named(&name, || {
-            let container = Container::index(&FORMAT, bytes)?;
-            // The other sections mean other things in the other protocols, so this comes first.
-            match container.section(PROTOCOL)?.count()? {
-                GROTH16 => {}
-                2 => return Err(Cause::NotGroth16("PLONK")),
-                10 => return Err(Cause::NotGroth16("FFLONK")),
-                _ => return Err(Cause::NotGroth16("an unknown protocol")),
-            }
-            let mut header = container.section(HEADER)?;
-            let base_prime = header.prime()?;
-            let curve = CurveId::from_scalar_prime(&header.prime()?)?;
-            if base_prime != curve.base_prime() {
-                return Err(Cause::UnknownCurve);
-            }
-            Ok(Self {
-                name: name.clone(),
-                curve,
-                container,
-                header,
-            })
+    fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
+        let container = Container::index(&FORMAT, bytes)?;
+        // The other sections mean other things in the other protocols, so this comes first.
+        match container.section(PROTOCOL)?.count()? {
+            GROTH16 => {}
+            2 => return Err(Cause::NotGroth16("PLONK")),
+            10 => return Err(Cause::NotGroth16("FFLONK")),
+            _ => return Err(Cause::NotGroth16("an unknown protocol")),
+        }
+        let mut header = container.section(HEADER)?;
+        let base_prime = header.prime()?;
+        let curve = CurveId::from_scalar_prime(&header.prime()?)?;
+        if base_prime != curve.base_prime() {
+            return Err(Cause::UnknownCurve);
+        }
+        Ok(Self {
+            name,
+            curve,
+            container,
+            header,
         })
     }
 

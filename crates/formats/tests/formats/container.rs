@@ -61,6 +61,15 @@ fn sections_may_have_any_order_and_alignment() {
 }
 
 #[test]
+fn a_thousand_sections_are_the_most() {
+    for (file, read) in FORMATS {
+        let padded = |count| rebuilt(file, |all| all.resize(count, (99, Vec::new())));
+        assert_eq!(read(&padded(1000)).unwrap(), read(file).unwrap());
+        assert_refused(read(&padded(1001)), "counts 1001 sections");
+    }
+}
+
+#[test]
 fn a_missing_repeated_or_emptied_section_is_named() {
     for (file, read) in FORMATS {
         for (index, (id, _)) in sections(file).into_iter().enumerate() {
@@ -80,7 +89,8 @@ fn counts_larger_than_the_file_and_new_versions_are_refused() {
     for (file, read) in FORMATS {
         for (range, words) in [
             (4..8, "version"),
-            (8..12, "cut short"),
+            (8..9, "cut short"),
+            (8..12, "sections, and the limit is 1000"),
             (16..24, "cut short"),
         ] {
             let mut damaged = file.to_vec();

@@ -45,6 +45,7 @@ fn bad_destinations_are_refused_up_front() {
     let (folder, [input, link, fresh, cycle]) = paths(["input", "link", "fresh", "cycle"]);
     fs::write(&input, "key").unwrap();
     symlink("input", &link).unwrap();
+    fs::hard_link(&input, folder.path().join("hard link")).unwrap();
     symlink("cycle", &cycle).unwrap();
     for (name, words) in [
         ("missing/proof.json", "missing does not exist"),
@@ -54,12 +55,13 @@ fn bad_destinations_are_refused_up_front() {
         ("cycle", "cannot be written"),
         ("input", "is the same file as"),
         ("link", "is the same file as"),
+        ("hard link", "is the same file as"),
         ("./fresh", "is the same file as"),
     ] {
         let outputs = Outputs::check([&fresh, &folder.path().join(name)], &[&input]);
         assert_refused(outputs, words);
     }
-    assert_eq!(entries(&folder), 3);
+    assert_eq!(entries(&folder), 4);
 }
 
 #[test]

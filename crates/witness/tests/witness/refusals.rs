@@ -91,6 +91,31 @@ fn a_file_that_is_no_object_of_signals_is_refused() {
 }
 
 #[test]
+fn nesting_and_names_may_reach_their_limits_and_no_further() {
+    // The object and the grid's two lists are the first three levels.
+    let nested = |lists| changed(CELL, &["[".repeat(lists), "]".repeat(lists)].join(CELL));
+    assert_eq!(
+        BUSES.ours(nested(61)).unwrap(),
+        BUSES.ours(nested(0)).unwrap()
+    );
+    refused(&nested(62), &["`grid` is nested more than 64 deep"]);
+
+    let with_field = |bytes| changed("\"y\": 4", &format!("\"{}\": 4", "y".repeat(bytes)));
+    let room = 512 - "segment.ends[1].".len();
+    refused(&with_field(room), &["is not an input signal"]);
+    refused(
+        &with_field(room + 1),
+        &["`segment` has a name of more than 512 bytes"],
+    );
+}
+
+#[test]
+fn punctuation_inside_a_string_is_not_structure() {
+    let inputs = changed("\"grid\"", r#""],\": {" : 1, "grid""#);
+    refused(&inputs, &[r#"`],": {` is not an input"#]);
+}
+
+#[test]
 fn a_failed_assertion_gives_its_template_and_line() {
     let source = example_text("buses", "circuit.circom");
     let line = |text| 1 + source.lines().position(|line| line.contains(text)).unwrap();
