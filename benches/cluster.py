@@ -6,6 +6,7 @@ first witness to the last proof on disk, and every proof is verified again after
 """
 
 import argparse
+import logging
 import socket
 import statistics
 import sys
@@ -56,6 +57,8 @@ def main() -> None:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         parser.error("this starts Ray, so run it by scripts/isolate.sh")
 
+    # A key for benchmarks would be reported as unfit for use at every round.
+    logging.getLogger("proofmill").setLevel(logging.ERROR)
     print("workers proofs a second driver's CPU, ms a proof")
     ratios = []
     try:
