@@ -231,6 +231,29 @@ impl Devices {
         })
     }
 
+    /// Each device by itself and with no stand-in, opened afresh, for a caller that deals out whole
+    /// jobs. Under `auto` those are all the usable GPUs, and the second value is the CPU, which stands
+    /// by.
+    #[doc(hidden)]
+    pub fn apart(&self) -> (Vec<Self>, Option<Self>) {
+        let alone = |id: &DeviceId| Self {
+            choice: Choice::AllOf(vec![*id]),
+            opened: Arc::default(),
+            ..self.clone()
+        };
+        let in_turn = |ids: &[DeviceId]| match ids {
+            [gpus @ .., last] if !gpus.is_empty() => {
+                (gpus.iter().map(alone).collect(), Some(alone(last)))
+            }
+            _ => (ids.iter().map(alone).collect(), None),
+        };
+        match &self.choice {
+            Choice::Auto => in_turn(&survey::by_preference()),
+            Choice::FirstOf(ids) => in_turn(ids),
+            Choice::AllOf(ids) => (ids.iter().map(alone).collect(), None),
+        }
+    }
+
     fn opened(&self) -> Result<&Opened> {
         let open = || {
             let _span = timeline::span("open devices");

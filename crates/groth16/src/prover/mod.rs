@@ -94,7 +94,7 @@ impl<E: PairingCurve> Prover<E> {
     /// and check overlap another's kernels. Use it to read, prove and write a long series without
     /// holding every witness in memory.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let threads = self.engine.lock().concurrency().min(items.len());
+        let threads = self.concurrency().min(items.len());
         let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let take_turns = || {
             loop {
@@ -117,6 +117,12 @@ impl<E: PairingCurve> Prover<E> {
         let mut results = results.into_inner();
         results.sort_unstable_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// How many proofs at once keep the devices busy.
+    #[doc(hidden)]
+    pub fn concurrency(&self) -> usize {
+        self.engine.lock().concurrency()
     }
 
     /// The devices that proofs now run on, described.
