@@ -11,6 +11,8 @@ install_system_packages() {
     /sbin/ldconfig -p | grep 'libOpenCL\.so\.1' >/dev/null || missing+=(ocl-icd-libopencl1)
     command -v openssl >/dev/null || missing+=(openssl)
     [[ -x /sbin/ip ]] || command -v ip >/dev/null || missing+=(iproute2)
+    command -v curl >/dev/null || missing+=(curl)
+    command -v jq >/dev/null || missing+=(jq)
     command -v npm >/dev/null || missing+=(nodejs npm)
     [[ $(uname -m) != x86_64 ]] || command -v qemu-x86_64 >/dev/null || missing+=(qemu-user)
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)

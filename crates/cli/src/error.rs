@@ -41,6 +41,10 @@ pub enum Error {
     Unsupported(String),
     #[error(transparent)]
     Bench(#[from] proofmill_bench::Error),
+    #[error(transparent)]
+    Service(#[from] proofmill_server::Error),
+    #[error("{0}: cannot be read: {1}; give --token-file a file that holds the token")]
+    TokenFile(PathBuf, io::Error),
     #[error("{0}: is not a folder; create it first, and name it before the witnesses")]
     NotAFolder(PathBuf),
     #[error(
@@ -87,7 +91,7 @@ impl Error {
             Self::Shockwave { source, .. } if source.is_rejection() => Status::Rejected,
             Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
             Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
-            Self::Threads(_) => Status::Device,
+            Self::Threads(_) | Self::Service(proofmill_server::Error::Device(_)) => Status::Device,
             Self::Batch { worst, .. } => *worst,
             Self::File(_)
             | Self::Witness(_)
@@ -95,6 +99,8 @@ impl Error {
             | Self::Shockwave { .. }
             | Self::Unsupported(_)
             | Self::Bench(_)
+            | Self::Service(_)
+            | Self::TokenFile(..)
             | Self::NotAFolder(_)
             | Self::SameName { .. }
             | Self::Stdout(_) => Status::Usage,

@@ -35,6 +35,10 @@ impl DeviceFlags {
         }
     }
 
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
     /// What serves `--trace` and `-v` for a command with these files.
     pub fn recorder(&self, inputs: &[&Path], outputs: &[&Path]) -> Result<Recorder> {
         Recorder::new(self.trace.as_deref(), inputs, outputs)
@@ -72,16 +76,19 @@ pub struct GeneratorFlags {
 }
 
 impl GeneratorFlags {
-    pub fn open(&self, path: &Path) -> Result<Generator> {
-        let limits = Limits {
+    pub fn limits(&self) -> Limits {
+        Limits {
             memory: self.wasm_memory.unwrap_or(Limits::default().memory),
             time: self.wasm_timeout.unwrap_or(Limits::default().time),
-        };
-        Ok(Generator::open(path, limits)?)
+        }
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Generator> {
+        Ok(Generator::open(path, self.limits())?)
     }
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     let seconds = text.trim().trim_end_matches('s').parse().ok();
     (seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
         .filter(|time| !time.is_zero())
@@ -97,7 +104,7 @@ fn device_names(text: &str) -> std::result::Result<Devices, device::Error> {
 }
 
 /// People who write `2G` of memory mean 2 GiB, where bytesize would read 2 GB.
-fn memory_size(text: &str) -> std::result::Result<usize, &'static str> {
+pub fn memory_size(text: &str) -> std::result::Result<usize, &'static str> {
     let text = text.trim().to_ascii_uppercase();
     let is_bare = text.ends_with(['K', 'M', 'G', 'T']);
     let size = (text + if is_bare { "iB" } else { "" }).parse::<ByteSize>();

@@ -29,6 +29,7 @@ mod export_key;
 mod full_prove;
 mod prove;
 mod prove_batch;
+mod serve;
 mod setup;
 mod shockwave;
 mod verify;
@@ -55,6 +56,7 @@ pub enum Command {
     /// Work with circuits
     #[command(subcommand)]
     R1cs(R1cs),
+    Serve(serve::Serve),
     /// List the usable devices, and what the others lack
     Devices,
     Bench(bench::Bench),
@@ -159,6 +161,7 @@ impl Command {
             Self::R1cs(R1cs::Info(command)) | Self::Short(Short::Ri(command)) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Shockwave(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Bench(command) => command.run(),
             Self::Devices => devices::run(),
         }
