@@ -18,6 +18,8 @@ pub(crate) fn compile(wasm: &[u8]) -> Result<Module, Cause> {
         .epoch_interruption(true)
         .max_wasm_stack(STACK_BYTES)
         .async_stack_size(STACK_BYTES)
+        // Its image of the memory would be a file, which a limit on the size of files can refuse.
+        .memory_init_cow(false)
         // Traps are reported without a backtrace, which halves what is stored and loaded.
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false);
