@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use proofmill_testkit::accelerator_name;
 
-use crate::folder::{Folder, Outcome, PROGRAM, PROVE, VERIFY};
+use crate::folder::{Folder, Outcome, PROVE, VERIFY};
 use crate::sections::{HEADING_BYTES, Sections};
 
 const UNKNOWN_SECTION: u32 = 77;
@@ -16,13 +16,6 @@ fn proves_on_each_backend(folder: &Folder) {
     for device in ["cpu", &accelerator_name()] {
         folder.proves(&format!("--device {device}"));
     }
-}
-
-/// Runs a script of `sh` in which `$0` is the program.
-fn shell(folder: &Folder, script: &str) -> std::process::Command {
-    let mut command = folder.tool("sh", "-c");
-    command.args([script, PROGRAM]);
-    command
 }
 
 #[test]
@@ -55,7 +48,7 @@ fn a_key_needs_no_transcript_and_no_order_among_its_coefficients() {
 fn sections_may_cross_or_lie_beyond_2_and_4_gib() {
     for hole in [(1u64 << 31) - 1000, (1 << 32) - 1000, (1 << 32) + 1] {
         let folder = Folder::cube();
-        for name in ["circuit.zkey", "witness.wtns"] {
+        for name in ["circuit.zkey", "witness.wtns", "circuit.r1cs"] {
             let mut sections = Sections::of(&folder.read(name));
             sections.list.insert(0, (UNKNOWN_SECTION, Vec::new()));
             let bytes = sections.bytes();
@@ -66,6 +59,7 @@ fn sections_may_cross_or_lie_beyond_2_and_4_gib() {
             file.write_all(&bytes[2 * HEADING_BYTES..]).unwrap();
         }
         proves_on_each_backend(&folder);
+        folder.run("wtns check").succeeds();
     }
 }
 
@@ -95,7 +89,63 @@ fn a_witness_may_come_from_a_pipe_and_a_proof_may_go_to_one() {
     let folder = Folder::cube();
     let script = r#"cat witness.wtns |
         "$0" groth16 prove circuit.zkey /dev/stdin /dev/stdout public.json | cat >proof.json"#;
-    folder.proves_by(&mut shell(&folder, script));
+    folder.proves_by(&mut folder.shell(script));
+}
+
+#[test]
+fn a_dash_is_a_standard_stream() {
+    let folder = Folder::cube();
+    let script =
+        r#"cat witness.wtns | "$0" groth16 prove circuit.zkey - - public.json >proof.json"#;
+    folder.proves_by(&mut folder.shell(script));
+    let script = r#""$0" groth16 verify verification_key.json public.json - <proof.json"#;
+    Outcome::of(&mut folder.shell(script)).succeeds();
+
+    let key = folder.read("verification_key.json");
+    let export = |to| folder.run(&format!("zkev circuit.zkey {to}")).succeeds();
+    assert_eq!(export("-").stdout.as_bytes(), key);
+    assert!(!folder.path("-").exists());
+    export("./-");
+    assert_eq!(folder.read("-"), key);
+    folder.refuses("r1cs info -", 2, &["-: is empty"]);
+}
+
+#[test]
+fn every_command_takes_odd_paths() {
+    let folder = Folder::compiled("cube", "bn128");
+    let odd = |word: &str| {
+        [
+            b"\xe9 ",
+            "証明 ".as_bytes(),
+            word.replace('/', " ").as_bytes(),
+        ]
+        .concat()
+    };
+    let rename = |word: &str| match word.contains('.') {
+        true => OsStr::from_bytes(&odd(word)).to_owned(),
+        false => word.into(),
+    };
+    for name in ["circuit.r1cs", "circuit_js/circuit.wasm", "input.json"] {
+        fs::rename(folder.path(name), folder.path(rename(name))).unwrap();
+    }
+    for line in [
+        "r1cs info circuit.r1cs",
+        "wtns calculate circuit_js/circuit.wasm input.json witness.wtns",
+        "wtns check circuit.r1cs witness.wtns",
+        "bench setup --r1cs circuit.r1cs --save pot.ptau --runs 1 --json --device cpu",
+        "groth16 setup circuit.r1cs pot.ptau circuit.zkey --trace trace.json",
+        "groth16 dev-setup circuit.r1cs circuit.zkey --device cpu",
+        "zkey check circuit.zkey",
+        "zkey export verificationkey circuit.zkey key.json",
+        "groth16 fullprove input.json circuit_js/circuit.wasm circuit.zkey proof.json public.json",
+        "groth16 verify key.json public.json proof.json",
+        "zkey export soliditycalldata public.json proof.json",
+        "shockwave index circuit.r1cs verifier.key",
+        "shockwave prove circuit.r1cs witness.wtns proof.bin public.json",
+        "shockwave verify verifier.key public.json proof.bin",
+    ] {
+        Outcome::of(folder.command("").args(line.split(' ').map(rename))).succeeds();
+    }
 }
 
 #[test]
@@ -109,23 +159,4 @@ fn a_second_run_replaces_the_proof_with_a_fresh_one() {
     for point in ["pi_a", "pi_b", "pi_c"] {
         assert_ne!(first[point], second[point]);
     }
-}
-
-#[test]
-fn a_write_that_is_cut_off_leaves_the_earlier_file() {
-    let folder = Folder::cube();
-    let before = folder.contents("");
-    let set_up =
-        r#"ulimit -c 0; ulimit -f 1; exec "$0" groth16 dev-setup circuit.r1cs circuit.zkey"#;
-
-    // With the signal ignored, the limit on a file's size acts as a full disk does.
-    Outcome::of(&mut shell(&folder, &format!("trap '' XFSZ; {set_up}")))
-        .fails(2, &["circuit.zkey: cannot be written"]);
-    assert!(before == folder.contents(""));
-
-    let killed = Outcome::of(&mut shell(&folder, set_up));
-    assert_eq!(killed.status, None, "{killed:?}");
-    let mut after = folder.contents("");
-    after.retain(|name, _| !name.as_bytes().ends_with(b".partial"));
-    assert!(before == after);
 }

@@ -14,6 +14,7 @@ use tempfile::TempDir;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_proofmill");
 pub const PROVE: &str = "groth16 prove circuit.zkey witness.wtns proof.json public.json";
 pub const VERIFY: &str = "groth16 verify verification_key.json public.json proof.json";
+pub const CALCULATE: &str = "wtns calculate circuit_js/circuit.wasm input.json new.wtns";
 pub const EXPORT: &str = "zkey export verificationkey circuit.zkey verification_key.json";
 
 pub struct Folder(TempDir);
@@ -101,6 +102,22 @@ impl Folder {
         self.tool(PROGRAM, line)
     }
 
+    /// A script of `sh` in which `$0` is the program.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.tool("sh", "-c");
+        command.args([script, PROGRAM]);
+        command
+    }
+
+    /// The program, with no file to grow past `bytes`. The attempt kills it if `is_fatal`, and
+    /// otherwise fails as it would on a full disk.
+    pub fn with_file_limit(&self, bytes: usize, is_fatal: bool, line: &str) -> Command {
+        let trap = if is_fatal { "" } else { "trap '' XFSZ;" };
+        self.shell(&format!(
+            r#"{trap} exec prlimit --core=0 --fsize={bytes} "$0" {line}"#
+        ))
+    }
+
     pub fn run(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.command(line))
     }
@@ -128,10 +145,15 @@ impl Folder {
     /// Asserts that a command fails as [`Outcome::fails`] says, and changes no file.
     #[track_caller]
     pub fn refuses(&self, line: &str, status: i32, phrases: &[&str]) -> Outcome {
+        self.refuses_by(&mut self.command(line), status, phrases)
+    }
+
+    #[track_caller]
+    pub fn refuses_by(&self, command: &mut Command, status: i32, phrases: &[&str]) -> Outcome {
         let before = self.contents("");
-        let outcome = self.run(line).fails(status, phrases);
-        assert!(before == self.contents(""), "{line} changed files");
-        assert_eq!(outcome.stdout, "", "{line}");
+        let outcome = Outcome::of(command).fails(status, phrases);
+        assert!(before == self.contents(""), "{command:?} changed files");
+        assert_eq!(outcome.stdout, "", "{command:?}");
         outcome
     }
 }

@@ -4,9 +4,8 @@ use std::fs;
 
 use proofmill_testkit::accelerator_name;
 
-use crate::folder::{Folder, Outcome, VERIFY};
+use crate::folder::{CALCULATE, Folder, Outcome, VERIFY};
 
-const CALCULATE: &str = "wtns calculate circuit_js/circuit.wasm input.json new.wtns";
 const FULL_PROVE: &str =
     "groth16 fullprove input.json circuit_js/circuit.wasm circuit.zkey proof.json public.json";
 const COMPILING: &str = "compiling the witness generator";
@@ -31,27 +30,6 @@ fn fullprove_makes_proofs_that_snarkjs_accepts_and_leaves_no_witness() {
         Folder::dense("bn254", 3).read("circuit.zkey"),
     );
     folder.refuses(FULL_PROVE, 2, &["circuit.wasm: ", "5 values", "6 wires"]);
-}
-
-#[test]
-fn the_generator_is_compiled_once_and_again_if_its_entry_is_damaged() {
-    let folder = Folder::compiled("cube", "bn128");
-    let compiles = || {
-        folder.write("new.wtns", "");
-        let mut command = folder.command(CALCULATE);
-        let outcome = Outcome::of(command.env("PROOFMILL_CACHE", "cache")).succeeds();
-        // snarkjs made the bundled witness.
-        assert_eq!(folder.read("new.wtns"), folder.read("witness.wtns"));
-        outcome.stderr.contains(COMPILING)
-    };
-    assert_eq!([compiles(), compiles()], [true, false]);
-
-    let mut entries = folder.contents("cache/generators");
-    let (name, mut entry) = entries.pop_first().unwrap();
-    assert!(entries.is_empty());
-    entry[5000] ^= 1;
-    fs::write(folder.path("cache/generators").join(name), entry).unwrap();
-    assert_eq!([compiles(), compiles()], [true, false]);
 }
 
 #[test]
