@@ -1,0 +1,28 @@
+//! Shockwave's key: parsed, written back, and used on a proof of the example.
+#![no_main]
+
+use proofmill_fuzz::{Outcome, cube_witness, on_curve};
+use proofmill_shockwave::{Key, Proof, soundness_bits, verify};
+
+const KEY: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.key");
+const PROOF: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.proof");
+
+fn read(bytes: &[u8]) -> Outcome {
+    let key = Key::from_bytes("input", bytes.to_vec().into())?;
+    assert_eq!(key.to_bytes(), bytes);
+    assert!(soundness_bits(&key)?.is_finite());
+    let proof = Proof::from_bytes("proof", PROOF.into()).unwrap();
+    // A front end has as many signals as its user gives, whatever the key says.
+    let signals = key.public.min(1 << 10) as usize;
+    on_curve!(key.curve, E => {
+        type F = <E as ark_ec::pairing::Pairing>::ScalarField;
+        assert!(verify(&key, &vec![F::from(1); signals], &proof).is_err());
+    });
+    assert_eq!(
+        verify(&key, &cube_witness()[1..=2], &proof).is_ok(),
+        bytes == KEY
+    );
+    Ok(())
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofmill_fuzz::run(read, bytes));
