@@ -37,6 +37,7 @@ pub struct VerifyingKey<E: PairingCurve> {
 
 /// Why a pair of coordinates is not a usable point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum PointFault {
     /// A coordinate is outside the field.
     #[error("has a coordinate that is negative or not below the field's prime q")]

@@ -187,6 +187,7 @@ impl<F: Scalar> R1cs<F> {
     /// # Panics
     /// If `row` is not below [`Self::constraints`].
     #[inline]
+    #[doc(hidden)]
     pub fn constraint(&self, row: usize) -> [LinearCombination<'_, F>; 3] {
         let mut rest = &self.lists[self.starts[row]..];
         [(); 3].map(|()| {

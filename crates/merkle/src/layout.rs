@@ -8,6 +8,7 @@ const MOST_BYTES: usize = 1 << 40;
 
 /// How a vector divides into this many leaves of equal length, which may be zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Leaves {
     /// Each leaf is a run of consecutive elements.
     Rows(usize),

@@ -25,8 +25,13 @@
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! What this reference shows is kept from release to release. Hidden items, and the crates under
+//! this one, are not.
 
-pub use proofmill_arith::{Curve, Element, PairingCurve, Points, Scalar, Vector};
+#[doc(hidden)]
+pub use proofmill_arith::Points;
+pub use proofmill_arith::{Curve, Element, PairingCurve, Scalar, Vector};
 pub use proofmill_device::Devices;
 
 /// Proofs for arkworks circuits, with the keys and the verifier of `ark-groth16`.
@@ -74,14 +79,16 @@ pub mod device {
 ///
 /// A file decides which curve's types to use, so reading takes two steps: `open` checks the outline
 /// and finds the curve, and `parse` checks the contents. Files are memory-mapped: replace one by
-/// renaming another over it, as [`Outputs`](formats::Outputs) does, and never change it in place
-/// while it is in use.
+/// renaming another over it, and never change it in place while it is in use.
 pub mod formats {
     pub use proofmill_formats::{
-        Cause, Coefficient, Coefficients, CurveId, Error, FileKind, InitialZkey, LinearCombination,
-        Matrix, Outputs, ProofFile, Ptau, PtauFile, PublicFile, R1cs, R1csCounts, R1csFile,
-        SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile, public_to_json,
+        Cause, CurveId, Error, InitialZkey, ProofFile, Ptau, PtauFile, PublicFile, R1cs,
+        R1csCounts, R1csFile, SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile,
+        public_to_json,
     };
+    // For the front ends.
+    #[doc(hidden)]
+    pub use proofmill_formats::{FileKind, Outputs};
 }
 
 /// Making and checking Groth16 proofs.
@@ -148,7 +155,8 @@ pub mod sparse {
     pub use proofmill_sparse::{Csr, Error, Matrix};
 }
 
-/// A process-wide record of when host and device work ran. It holds names and times, never data.
+/// For the front ends: a process-wide record of when host and device work ran.
+#[doc(hidden)]
 pub mod timeline {
     pub use proofmill_device::timeline::{Span, finish, span, start};
 }
@@ -161,6 +169,7 @@ pub mod witness {
 
 /// Has `cargo test` run the manual's examples.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kzg.md")]
 #[doc = include_str!("../../../docs/loops.md")]

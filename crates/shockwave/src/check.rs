@@ -46,6 +46,7 @@ pub enum Check {
 
 /// One of the four commitments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Committed {
     /// The private wires.
     Witness,
@@ -78,6 +79,7 @@ impl fmt::Display for Committed {
 
 /// One of the two tables in which the entries of the matrices look values up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Memory {
     /// A cell for each constraint.
     Rows,

@@ -74,6 +74,7 @@ impl<F: ShockwaveField> Prover<F> {
 
     /// The same without the final check. A wrong witness or a faulty device then gives a proof
     /// that [`verify`] rejects.
+    #[doc(hidden)]
     pub fn prove_unverified(&self, witness: &[F]) -> Result<Proof> {
         let (expected, found) = (self.circuit.wires(), witness.len());
         if found != expected {

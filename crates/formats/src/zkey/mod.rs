@@ -62,8 +62,10 @@ pub struct Zkey<E: PairingCurve> {
     /// The part that checks proofs.
     pub verifying_key: VerifyingKey<E>,
     /// β in G1.
+    #[doc(hidden)]
     pub beta_g1: E::G1Affine,
     /// δ in G1.
+    #[doc(hidden)]
     pub delta_g1: E::G1Affine,
     /// The number of wires, the constant included.
     pub wires: usize,
@@ -72,18 +74,25 @@ pub struct Zkey<E: PairingCurve> {
     /// The number of rows n, a power of two for which the field has a root of unity of order 2n.
     pub domain_size: usize,
     /// The matrices A and B, with the rows that bind the public signals. C is not stored.
+    #[doc(hidden)]
     pub coefficients: Coefficients<E::ScalarField>,
     /// uⱼ in G1, for every wire.
+    #[doc(hidden)]
     pub a: Points<E::G1Curve>,
     /// vⱼ in G1, for every wire.
+    #[doc(hidden)]
     pub b1: Points<E::G1Curve>,
     /// vⱼ in G2, for every wire.
+    #[doc(hidden)]
     pub b2: Points<E::G2Curve>,
     /// (β·uⱼ + α·vⱼ + wⱼ)/δ in G1, for the private wires.
+    #[doc(hidden)]
     pub c: Points<E::G1Curve>,
     /// L₂ᵢ₊₁(τ)/δ in G1 for i below n, where L is the Lagrange basis of the domain of 2n points.
+    #[doc(hidden)]
     pub h: Points<E::G1Curve>,
     /// How many parties contributed to the key, if the file says.
+    #[doc(hidden)]
     pub contributions: Option<usize>,
 }
 
