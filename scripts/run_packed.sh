@@ -3,7 +3,7 @@
 #
 #   run.sh [DEVICE...]            the suite and the example on each device; cuda and opencl by default
 #   run.sh sanitize [TOOL...]     every kernel at a small size under each tool of compute-sanitizer;
-#                                 memcheck by default, and racecheck is the other of use here
+#                                 memcheck, racecheck and initcheck by default
 #
 # Everything runs at once, with a log each in PROOFMILL_TEST_LOGS (logs/ beside this file by
 # default). The exit status is 1 if anything fails.
@@ -56,11 +56,11 @@ register_nvidia_opencl() {
 started=()
 if [[ ${1:-} == sanitize ]]; then
     shift
-    (($#)) || set -- memcheck
+    (($#)) || set -- memcheck racecheck initcheck
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
-        for test in curves ntt sparse combine merkle msm; do
+        for test in curves ntt sparse combine merkle msm loops; do
             filter=(--skip ::cpu)
             [[ $test == msm ]] && filter=(each_kernel)
             [[ $test == curves ]] && filter=(bn254_g1::field)
@@ -69,6 +69,8 @@ if [[ ${1:-} == sanitize ]]; then
         done
         start "$tool-setup" sanitize "$tool" "$here/proofmill" bench groth16 --device cuda \
             --log-size 6 --runs 1
+        start "$tool-shockwave" sanitize "$tool" "$here/proofmill" bench shockwave --device cuda \
+            --log-size 10 --runs 1
     done
 else
     (($#)) || set -- cuda opencl
