@@ -33,6 +33,8 @@ crate() {
     # shellcheck disable=SC2016
     sed --quiet '/^```rust/,/^```$/{/^```/!p}' clone/README.md >user/src/main.rs
     cargo run "${manifest[@]}" | grep pi_a
+    # With no feature, none of these is built.
+    cargo tree "${manifest[@]}" --prefix none | { ! grep -E '^(wasmtime|bellman|bellperson|ark-groth16) '; }
     for feature in arkworks bellman bellperson sapling witness; do
         cargo check "${manifest[@]}" --features "proofmill/$feature"
     done
