@@ -20,7 +20,7 @@ use proofmill_fuzz::Outcome;
 use serde_json::Value;
 
 fn read(bytes: &[u8]) -> Outcome {
-    let signals = inputs::Inputs::from_bytes("input", bytes)?.signals::<ark_bn254::Fr>()?;
+    let signals = inputs::Inputs::from_bytes("input", bytes)?.signals::<ark_bn254::Fr>(0)?;
     for signal in &signals {
         assert!(names::outer_hashes(&signal.name).all(|(hash, name)| hash == names::hash(name)));
     }

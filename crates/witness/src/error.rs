@@ -65,6 +65,16 @@ pub enum Cause {
         /// The most bytes in a full name, such as `path[2].left`.
         limit: usize,
     },
+    /// The inputs hold so much more than the circuit takes that they were not read to their end.
+    #[error(
+        "`{signal}` goes far past the circuit's {expected} input values; check that these are its inputs"
+    )]
+    TooMany {
+        /// The outermost name where reading stopped.
+        signal: String,
+        /// The values in all of the circuit's inputs.
+        expected: usize,
+    },
     /// This signal has two sets of values.
     #[error("gives the signal `{0}` twice, or both whole and by fields; give it once")]
     Repeated(String),

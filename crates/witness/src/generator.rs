@@ -24,6 +24,7 @@ pub struct Generator {
     sandbox: Sandbox,
     curve: CurveId,
     wires: usize,
+    input_values: usize,
 }
 
 impl Generator {
@@ -41,9 +42,13 @@ impl Generator {
         let load = || {
             FileKind::Wasm.recognise(bytes)?;
             let sandbox = Sandbox::new(&compile(bytes)?, limits)?;
-            let (prime, wires) = sandbox.run(|store, exports| {
+            let (prime, wires, input_values) = sandbox.run(|store, exports| {
                 let mut instance = Instance::new(store, exports)?;
-                Ok((instance.prime()?, instance.wires()?))
+                Ok((
+                    instance.prime()?,
+                    instance.wires()?,
+                    instance.input_values()?,
+                ))
             })?;
             Ok(Self {
                 name: name.to_owned(),
@@ -51,6 +56,7 @@ impl Generator {
                 sandbox,
                 curve: CurveId::from_scalar_prime(&prime)?,
                 wires,
+                input_values,
             })
         };
         load().map_err(|cause: Cause| cause.in_file(name))
@@ -78,7 +84,7 @@ impl Generator {
     ) -> Result<Witness<E::ScalarField>, Error> {
         let _span = timeline::span("calculate witness");
         self.check_fits(E::ID, self.wires)?;
-        let witness = inputs.signals().and_then(|signals| {
+        let witness = inputs.signals(self.input_values).and_then(|signals| {
             (self.sandbox).run(|store, exports| self.run(Instance::new(store, exports)?, &signals))
         });
         witness.map_err(|cause| match cause.is_of_inputs() {
@@ -109,7 +115,7 @@ impl Generator {
                 });
             }
         }
-        let (expected, found) = (instance.input_values()?, sizes.iter().sum());
+        let (expected, found) = (self.input_values, sizes.iter().sum());
         if found < expected {
             return Err(Cause::Missing {
                 signals: missing::describe(instance.inputs()?, &given, self.path.as_deref()),

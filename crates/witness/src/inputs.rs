@@ -22,6 +22,9 @@ const DEEPEST: usize = 64;
 /// Bytes in a full name. Each field of a bus repeats the bus's name, so without a limit the names
 /// could take the square of the text's length.
 const LONGEST_NAME: usize = 512;
+/// Inputs that are wrong by fewer values and names than this are read whole, so that the message can
+/// say which signal is wrong.
+const MOST_SURPLUS: usize = 1 << 16;
 
 /// A circuit's inputs: a JSON object with a member for each input signal.
 ///
@@ -65,12 +68,15 @@ impl Inputs {
         Ok(Self { name, text })
     }
 
-    /// The signals in the order of the text. No two overlap.
-    pub(crate) fn signals<F: PrimeField>(&self) -> Result<Vec<Signal<F>>, Cause> {
+    /// The signals in the order of the text. No two overlap. They take memory in proportion to the
+    /// `expected` count of values at most, however long the text is.
+    pub(crate) fn signals<F: PrimeField>(&self, expected: usize) -> Result<Vec<Signal<F>>, Cause> {
         let mut reader = Reader {
             rest: &self.text,
             place: String::new(),
             signals: Vec::new(),
+            expected,
+            items: 0,
         };
         reader.token()?;
         reader.members(0)?;
@@ -101,6 +107,10 @@ struct Reader<'a, F: PrimeField> {
     /// The way to the value being read, such as `path[2].left[0]`.
     place: String,
     signals: Vec<Signal<F>>,
+    /// The circuit's input values.
+    expected: usize,
+    /// The values and the signals so far.
+    items: usize,
 }
 
 impl<'a, F: PrimeField> Reader<'a, F> {
@@ -133,6 +143,7 @@ impl<'a, F: PrimeField> Reader<'a, F> {
             let start = self.token()?.unwrap_or_default();
             self.value(start, depth + 1, &mut values)?;
             if !values.is_empty() || self.signals.len() == fields_before {
+                self.count()?;
                 let name = self.place.clone();
                 self.signals.push(Signal { name, values });
             }
@@ -152,6 +163,7 @@ impl<'a, F: PrimeField> Reader<'a, F> {
             return self.members(depth);
         }
         if start != "[" {
+            self.count()?;
             values.push(number::element(start, &self.place)?);
             return Ok(());
         }
@@ -161,6 +173,16 @@ impl<'a, F: PrimeField> Reader<'a, F> {
             self.value(item, depth + 1, values)?;
             self.place.truncate(outer);
             index += 1;
+        }
+        Ok(())
+    }
+
+    /// Each value may be a signal of its own, so the right inputs have at most twice `expected` items.
+    fn count(&mut self) -> Result<(), Cause> {
+        self.items += 1;
+        if self.items > 2 * self.expected + MOST_SURPLUS {
+            let (signal, expected) = (self.outermost(), self.expected);
+            return Err(Cause::TooMany { signal, expected });
         }
         Ok(())
     }
