@@ -232,6 +232,34 @@ def test_a_worker_that_keeps_dying_ends_in_an_error(cluster, monkeypatch):
             bases._team.gather(lambda *_: os._exit(1), [None])
 
 
+def test_a_worker_whose_device_fails_starts_afresh(nodes, cluster, tmp_path):
+    def fail_once(_, marker):
+        if not marker.exists():
+            marker.write_text(str(os.getpid()))
+            raise proofmill.DeviceError("the card has failed")
+        return os.getpid()
+
+    with Cluster("auto", workers=1, device="cpu") as small:
+        (pid,) = ShardedBases(small, BASES)._team.gather(fail_once, [tmp_path / "pid"])
+    assert pid != int((tmp_path / "pid").read_text())
+
+
+def test_the_others_prove_for_a_worker_that_cannot_reload(cluster, mix, tmp_path):
+    key, files = shutil.copy(mix.key, tmp_path), witness_files(mix, tmp_path, 20)
+    with ProverPool(cluster, key) as pool:
+        first, *others = (pid for _, _, pid, _ in describe_workers(pool))
+        os.remove(key)
+        os.kill(first, signal.SIGKILL)
+        outcomes = list(pool.prove_many(files, tmp_path / "some", progress=False))
+        assert sorted(outcome.witness for outcome in outcomes) == sorted(files)
+        read_proofs(outcomes)
+
+        for pid in others:
+            os.kill(pid, signal.SIGKILL)
+        with pytest.raises(proofmill.FileError, match="on the node"):
+            list(pool.prove_many(files, tmp_path / "none", progress=False))
+
+
 @pytest.mark.parametrize("victim", ["worker", "node"])
 def test_no_work_is_lost_with_a_killed(
     victim, nodes, pool, sharded, bases, mix, tmp_path

@@ -159,6 +159,10 @@ def _reserved(bundles: list[dict[str, float]], timeout: float) -> Iterator[list[
             cards = ray.get(
                 [find.options(scheduling_strategy=p).remote() for p in places]
             )
+            if not all(cards):
+                raise ClusterError(
+                    'workers can use only NVIDIA\'s cards; give device="cpu"'
+                )
         yield [Seat(nodes[index], card) for index, card in enumerate(cards)]
     finally:
         # After the user's own `ray.shutdown`, any call would start a new Ray.
@@ -168,4 +172,4 @@ def _reserved(bundles: list[dict[str, float]], timeout: float) -> Iterator[list[
 
 def _own_card() -> str:
     """Ray says which card it has reserved only to a task that runs on it."""
-    return os.environ["CUDA_VISIBLE_DEVICES"]
+    return os.environ.get("CUDA_VISIBLE_DEVICES", "")

@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from .._arguments import Source, StrPath, read_file
 from .._errors import Error, FileError, InputError, WitnessError
 from .._groth16 import parse_proof
 from ._cluster import Cluster, ray_errors
-from ._team import KeyFile, Loaded, Team
+from ._team import KeyFile, Loaded, Team, Unloaded, has_failed
 
 # Flushing two files can take longer than a proof. These threads mostly wait.
 WRITING_THREADS = 16
@@ -82,7 +82,19 @@ class ProverPool(Loaded):
     ) -> Iterator[Outcome]:
         # One call more than a worker runs at once hides the next witness's transfer.
         turns: list[Any] = [*range(self._workers)] * (self._team.calls_at_once + 1)
-        pool = ActorPool(turns)
+        pool, able = ActorPool(turns), [*range(self._workers)]
+
+        def start(turn: Any, job: Outcome) -> Any:
+            worker = turn if turn in able else able[turn % len(able)]
+            return self._start(shared, worker, job)
+
+        def pass_on(refusal: Unloaded) -> None:
+            if able == [refusal.worker]:
+                raise refusal.error
+            with suppress(ValueError):
+                able.remove(refusal.worker)
+            pool.submit(start, refusal.argument[0])
+
         with (
             ray_errors(),
             ThreadPoolExecutor(WRITING_THREADS) as writers,
@@ -90,13 +102,13 @@ class ProverPool(Loaded):
         ):
             self._team.check_open()
             for job in jobs:
-                pool.submit(functools.partial(self._start, shared), job)
-            for outcome in _written(pool, writers):
+                pool.submit(start, job)
+            for outcome in _written(pool, writers, pass_on):
                 bar.update()
                 yield outcome
                 self._team.check_open()
 
-    def _start(self, shared: bool, worker: Any, job: Outcome) -> Any:
+    def _start(self, shared: bool, worker: int, job: Outcome) -> Any:
         """Called once `worker` has room, so few witnesses are in memory at a time."""
         try:
             witness: Source = str(job.witness.absolute())
@@ -132,10 +144,14 @@ def _prove(
     except WitnessError as error:
         return replace(job, error=WitnessError(f"{job.witness}: {error}")), None
     except Error as error:
+        if has_failed(error):
+            raise
         return replace(job, error=error), None
 
 
-def _written(pool: Any, writers: ThreadPoolExecutor) -> Iterator[Outcome]:
+def _written(
+    pool: Any, writers: ThreadPoolExecutor, pass_on: Callable[[Unloaded], None]
+) -> Iterator[Outcome]:
     """The outcome of each of the `ActorPool`'s answers, once its files are on disk."""
     writing: set[Future[Outcome]] = set()
     while pool.has_next() or writing:
@@ -143,10 +159,10 @@ def _written(pool: Any, writers: ThreadPoolExecutor) -> Iterator[Outcome]:
         if takes_more:
             with suppress(TimeoutError):
                 answer = pool.get_next_unordered(POLL_SECONDS if writing else None)
-                # A worker that has restarted may fail to load the key again.
-                if isinstance(answer, Error):
-                    raise answer
-                writing.add(writers.submit(_finish, *answer))
+                if isinstance(answer, Unloaded):
+                    pass_on(answer)
+                else:
+                    writing.add(writers.submit(_finish, *answer))
         done, writing = wait(writing, 0 if takes_more else None, FIRST_COMPLETED)
         yield from (future.result() for future in done)
 

@@ -7,16 +7,24 @@ actors ask for none: each prefers the node of its seat, and else shares another'
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import ray
 
 from .. import _native
 from .._arguments import StrPath
 from .._devices import choose
-from .._errors import ClusterError, Error, InputError, MismatchError
+from .._errors import (
+    ClusterError,
+    DeviceError,
+    DeviceMemoryError,
+    Error,
+    InputError,
+    MismatchError,
+)
 from .._groth16 import open_key
 from ._cluster import Cluster, Layout, ray_errors
 
@@ -31,6 +39,19 @@ MOST_RESTARTS = 8
 CALLS_AT_ONCE_ON_GPU = 4
 
 
+class Unloaded(NamedTuple):
+    """The answer of a worker that cannot load, as may happen after a restart."""
+
+    worker: int
+    error: Error
+    argument: Any
+
+
+def has_failed(error: Error) -> bool:
+    """Whether the device is at fault. After that, CUDA refuses the whole process."""
+    return isinstance(error, DeviceError) and not isinstance(error, DeviceMemoryError)
+
+
 class Worker:
     """The actor. Its first call, and the first after each restart, loads."""
 
@@ -42,14 +63,14 @@ class Worker:
         os.environ["CUDA_VISIBLE_DEVICES"] = card
         os.environ["RAYON_NUM_THREADS"] = str(layout.threads)
         self._device = "cpu" if layout.device == "auto" and not card else layout.device
-        self._memory, self._version = layout.memory, version
+        self._memory, self._version, self._index = layout.memory, version, index
         self._loading = threading.Lock()
         self._resident: object = None
 
     def call(
-        self, loader: list[Any], work: Callable[..., object], *arguments: object
+        self, loader: list[Any], work: Callable[..., object], argument: object
     ) -> object:
-        """`work(resident, *arguments)`, or its `Error`, which Ray would wrap and log.
+        """`work(resident, argument)`, or its `Error`, which Ray would wrap and log.
 
         The loader's reference comes in a list, so that Ray fetches it only on demand.
         """
@@ -57,8 +78,14 @@ class Worker:
             with self._loading:
                 if self._resident is None:
                     self._resident = self._load(ray.get(loader[0]))
-            return work(self._resident, *arguments)
         except Error as error:
+            return Unloaded(self._index, error, argument)
+        try:
+            return work(self._resident, argument)
+        except Error as error:
+            if has_failed(error):
+                print(f"proofmill: restarting: {error}", file=sys.stderr, flush=True)
+                os._exit(1)
             return error
 
     def _load(self, loader: Loader[object]) -> object:
@@ -115,7 +142,7 @@ class Team(Generic[Resident]):
     def submit(
         self, index: int, work: Callable[[Resident, Any], object], argument: object
     ) -> Any:
-        """A reference to worker `index`'s answer, or to its `Error`."""
+        """A reference to worker `index`'s answer, its `Error` or `Unloaded`."""
         self.check_open()
         return self._actors[index].call.remote([self._loaders[index]], work, argument)
 
@@ -131,6 +158,8 @@ class Team(Generic[Resident]):
             meanwhile()
             answers = ray.get(calls)
         for answer in answers:
+            if isinstance(answer, Unloaded):
+                raise answer.error
             if isinstance(answer, Error):
                 raise answer
         return answers
