@@ -2,7 +2,7 @@
 //!
 //! Each circuit has an account. An account may not hold more bytes than it leaves free, as in
 //! Choudhury and Hahne's dynamic thresholds, so n busy circuits leave about 1/(n + 1) of the bytes
-//! to the next one.
+//! to the next one. The same goes for the connections that wait for its proofs.
 
 use tokio::sync::watch;
 
@@ -25,6 +25,7 @@ struct Ledger {
 pub struct Held {
     pub jobs: usize,
     pub bytes: usize,
+    connections: usize,
 }
 
 /// One job's part of the bounds, until it is dropped.
@@ -32,6 +33,7 @@ pub struct Claim {
     admission: Admission,
     account: usize,
     bytes: usize,
+    connections: usize,
 }
 
 impl Ledger {
@@ -70,6 +72,7 @@ impl Admission {
             admission: self.clone(),
             account,
             bytes: 0,
+            connections: 0,
         })
     }
 
@@ -100,6 +103,22 @@ impl Admission {
 }
 
 impl Claim {
+    /// Counts a client that stays connected until the job ends.
+    pub fn hold_connection(&mut self) -> Result<()> {
+        self.admission.update(|ledger| {
+            let in_all = self.admission.limits.connections;
+            if ledger.accounts[self.account].connections + ledger.total.connections >= in_all {
+                return Err(Refusal::busy(
+                    "too many connections are waiting; try again later, or submit a job",
+                ));
+            }
+            ledger.change(self.account, |held| held.connections += 1);
+            Ok(())
+        })?;
+        self.connections += 1;
+        Ok(())
+    }
+
     pub fn grow(&mut self, bytes: usize) -> Result<()> {
         self.admission.update(|ledger| {
             let free = self.admission.limits.buffered - ledger.total.bytes;
@@ -123,6 +142,7 @@ impl Drop for Claim {
             ledger.change(self.account, |held| {
                 held.jobs -= 1;
                 held.bytes -= self.bytes;
+                held.connections -= self.connections;
             });
         });
     }

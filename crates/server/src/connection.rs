@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{HeaderValue, header::CONNECTION};
+use axum::middleware::map_response;
+use axum::response::Response;
 use axum::serve::Listener;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -28,6 +31,7 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) {
     let slots = Arc::new(Semaphore::new(limits.connections));
+    let router = close_when_crowded(router, slots.clone(), limits.connections / 8);
     let closing = watch::Sender::new(());
     let accept = async {
         loop {
@@ -50,6 +54,17 @@ pub async fn serve(
     drop(listener);
     closing.send_replace(());
     _ = timeout(limits.client_time, closing.closed()).await;
+}
+
+/// With `few` slots free, a connection ends with its answer. Clients that keep theirs alive could
+/// otherwise shut out all others.
+fn close_when_crowded(router: Router, slots: Arc<Semaphore>, few: usize) -> Router {
+    router.layer(map_response(move |mut response: Response| {
+        if slots.available_permits() <= few {
+            (response.headers_mut()).insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        async { response }
+    }))
 }
 
 async fn converse(

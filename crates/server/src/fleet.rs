@@ -139,7 +139,7 @@ impl Member {
             shortage: Mutex::default(),
         };
         let member = Self {
-            station: Station::open(devices, metrics.clone())?,
+            station: Station::open(devices, circuits, metrics.clone())?,
             stands_by,
             places: circuits.iter().map(places).collect(),
             running: AtomicUsize::new(0),

@@ -42,6 +42,13 @@ pub enum Form {
     Inputs,
 }
 
+/// How a client gets its proof.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Awaited,
+    Polled,
+}
+
 /// An accepted request for a proof.
 pub struct Job {
     pub circuit: Arc<Circuit>,
@@ -96,6 +103,7 @@ impl Service {
         &self,
         circuit: Arc<Circuit>,
         form: Form,
+        delivery: Delivery,
         device: Option<&str>,
         body: Body,
     ) -> Result<Job> {
@@ -106,6 +114,9 @@ impl Service {
         let pinned = device.map(|name| self.fleet.resolve(name)).transpose()?;
         let (shape, limits) = (circuit.shape, self.limits);
         let mut claim = self.admission.claim(circuit.index)?;
+        if delivery == Delivery::Awaited {
+            claim.hold_connection()?;
+        }
         let source = match form {
             Form::Witness => {
                 let limit = limits.body.max(shape.witness_bytes);

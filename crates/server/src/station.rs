@@ -32,6 +32,7 @@ pub struct Station {
     /// As `--device` spells it.
     pub name: String,
     devices: Devices,
+    circuits: Vec<Arc<Circuit>>,
     /// The least recently used first.
     keys: Mutex<Vec<(Arc<Circuit>, Loaded)>>,
     /// Held while keys come or go. It says when proofs may next be halted for that.
@@ -48,15 +49,24 @@ pub fn is_shortage(error: &Error) -> bool {
     matches!(error, Error::Device(OutOfMemory { .. }))
 }
 
+fn room(circuit: &Circuit) -> usize {
+    LEAST_ROOM.max(ROOM_FOR_POINTS * circuit.shape.point_bytes)
+}
+
 impl Station {
     /// `devices` is a single one.
-    pub fn open(devices: Devices, metrics: Metrics) -> Result<Self, DeviceError> {
+    pub fn open(
+        devices: Devices,
+        circuits: &[Arc<Circuit>],
+        metrics: Metrics,
+    ) -> Result<Self, DeviceError> {
         let device = &devices.open()?[0];
         log::info!("Using {device}.");
         Ok(Self {
             name: device.id().to_string(),
             pools: device.gpu().is_none().then(Default::default),
             devices,
+            circuits: circuits.to_vec(),
             keys: Mutex::default(),
             next_swap: Mutex::new(Instant::now()),
             working: RwLock::default(),
@@ -92,22 +102,26 @@ impl Station {
         witness: &WtnsFile,
         ready: impl Fn(usize),
     ) -> Result<Proved, Error> {
+        let run = |key: &Loaded| match self.pool(circuit)? {
+            Some(pool) => pool.install(|| key.prove(witness)),
+            None => key.prove(witness),
+        };
         loop {
             let outcome = {
                 let (_working, key) = self.key(circuit)?;
                 ready(key.concurrency());
-                match self.pool(circuit)? {
-                    Some(pool) => pool.install(|| key.prove(witness)),
-                    None => key.prove(witness),
-                }
+                run(&key)
             };
             // The key reserved what its proofs need, so another program has taken that.
             if !outcome.as_ref().is_err_and(is_shortage) {
                 return outcome;
             }
             let (_swapping, _alone) = (self.next_swap.lock(), self.working.write());
-            if !self.evict_for(circuit) {
-                return outcome;
+            // A job that failed at the same time may have made room, so the last try is alone.
+            if !self.evict_for(circuit)
+                && let Some(key) = self.touch(circuit)
+            {
+                return run(&key);
             }
         }
     }
@@ -137,15 +151,20 @@ impl Station {
 
         // Keys that take turns leave at least half of the time to proofs.
         std::thread::sleep(next_swap.saturating_duration_since(Instant::now()));
-        let (alone, start) = (self.working.write(), Instant::now());
+        let (start, mut needs_more) = (Instant::now(), false);
         let key = loop {
+            let alone = self.working.write();
+            if needs_more {
+                self.evict_for(circuit);
+            }
+            while !self.has_room(circuit)? && self.evict_for(circuit) {}
+            drop(alone);
             match self.load_beside(circuit)? {
                 Some(key) => break key,
-                None => _ = self.evict_for(circuit),
+                None => needs_more = true,
             }
         };
         *next_swap = Instant::now() + start.elapsed();
-        drop(alone);
         Ok((self.working.read(), key))
     }
 
@@ -158,12 +177,33 @@ impl Station {
     }
 
     fn has_room(&self, circuit: &Circuit) -> Result<bool, Error> {
-        let wanted = LEAST_ROOM.max(ROOM_FOR_POINTS * circuit.shape.point_bytes);
-        Ok((self.devices.open()?[0].gpu()).is_none_or(|gpu| gpu.unreserved() >= wanted))
+        Ok((self.devices.open()?[0].gpu()).is_none_or(|gpu| gpu.unreserved() >= room(circuit)))
+    }
+
+    /// A key's tables grow into whatever is free, so this holds back the part of the absent keys.
+    /// The key keeps an equal share, or its share by points if that is more.
+    fn hold_back(&self, circuit: &Circuit) -> Result<Option<impl Sized>, Error> {
+        let absent = || self.circuits.iter().filter(|one| !self.holds(one));
+        let in_all: usize = absent().map(|one| one.shape.point_bytes).sum();
+        let by_points = circuit.shape.point_bytes as f64 / in_all as f64;
+        let fraction = by_points.max(1.0 / absent().count() as f64);
+        Ok(self.devices.open()?[0].gpu().and_then(|gpu| {
+            let free = gpu.unreserved();
+            let share = room(circuit).max((free as f64 * fraction) as usize);
+            let rest = free.checked_sub(share).filter(|&rest| rest > 0)?;
+            gpu.reserve(rest).ok()
+        }))
     }
 
     fn load(&self, circuit: &Arc<Circuit>) -> Result<Loaded, Error> {
-        let key = circuit.key.load(&self.devices)?;
+        let held_back = self.hold_back(circuit)?;
+        let key = match circuit.key.load(&self.devices) {
+            Err(error) if is_shortage(&error) && held_back.is_some() => {
+                drop(held_back);
+                circuit.key.load(&self.devices)
+            }
+            loaded => loaded,
+        }?;
         log::debug!("loaded {:?} onto {}", circuit.name, self.name);
         self.metrics.key_loaded(&circuit.name, &self.name);
         self.keys.lock().push((circuit.clone(), key.clone()));

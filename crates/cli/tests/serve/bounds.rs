@@ -133,3 +133,32 @@ fn connections_beyond_the_bound_wait_their_turn() {
     drop(first);
     finish(second, &[], 200);
 }
+
+#[test]
+fn the_clients_of_busy_circuits_leave_connections_to_others() {
+    let service = Process::start(with_keys(&["a", "b", "idle"]), "--max-connections 8");
+    let (witness, mut waiting) = (cube_witness(3, 0), Vec::new());
+    for (circuit, share) in [("a", 4), ("b", 2)] {
+        waiting.extend((0..share).map(|_| service.begin_upload(circuit, witness.len())));
+        service.await_unfinished(waiting.len());
+        let refused = service.post(&format!("{circuit}/prove"), WTNS, &witness);
+        refused.refuses(429, "too many connections");
+    }
+    service.proves_cube("idle/prove", 3);
+    assert_eq!(service.get("/healthz").headers["connection"], "close");
+    let job = service.submit("a", &witness);
+    assert_eq!(service.outcome(&job)["status"], "done");
+    for stream in waiting {
+        finish(stream, &witness, 200);
+    }
+    service.proves_cube("a/prove", 3);
+}
+
+#[test]
+fn inputs_far_past_the_circuit_s_are_not_read_to_their_end() {
+    let service = Process::start(with_generator(), "");
+    for item in ["0,", r#"{"field": 0},"#] {
+        let body = format!(r#"{{"x": [{}"unread"]}}"#, item.repeat(100_000));
+        (service.post("cube/prove", JSON, body)).refuses(422, "far past the circuit's 2 input");
+    }
+}

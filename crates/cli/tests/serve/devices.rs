@@ -154,6 +154,9 @@ fn a_shortage_of_memory_is_no_failure_of_the_device() {
     rig.set(Mode::ShortOnce);
     rig.proves_cube("a/prove", 3);
     assert_eq!(rig.resident(), ["a"]);
+    // Now there is no key to remove.
+    rig.set(Mode::ShortOnce);
+    rig.proves_cube("a/prove", 4);
     assert_eq!(rig.get("/healthz").json(200)["status"], "ok");
 
     let rig = Rig::start(&folder, gpu_and_cpu(1000));

@@ -13,7 +13,7 @@ use super::{JSON, Shared, media_type};
 use crate::jobs::{self, JobReport};
 use crate::key::Proved;
 use crate::refusal::{Refusal, Result};
-use crate::service::{Form, Job, Service};
+use crate::service::{Delivery, Form, Job, Service};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -23,7 +23,12 @@ struct Placement {
     device: Option<String>,
 }
 
-async fn accept(service: &Service, name: &str, request: Request) -> Result<Job> {
+async fn accept(
+    service: &Service,
+    name: &str,
+    delivery: Delivery,
+    request: Request,
+) -> Result<Job> {
     let circuit = service.circuit(name)?;
     let Query(Placement { device }) = Query::try_from_uri(request.uri())
         .map_err(|error| Refusal::malformed(error.body_text()))?;
@@ -37,7 +42,8 @@ async fn accept(service: &Service, name: &str, request: Request) -> Result<Job> 
             return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
         }
     };
-    (service.accept(circuit, form, device.as_deref(), request.into_body())).await
+    let (device, body) = (device.as_deref(), request.into_body());
+    service.accept(circuit, form, delivery, device, body).await
 }
 
 /// Prove, and wait for the proof
@@ -65,7 +71,7 @@ pub async fn prove(
     Path(name): Path<String>,
     request: Request,
 ) -> Result<Json<Proved>> {
-    let job = accept(&service, &name, request).await?;
+    let job = accept(&service, &name, Delivery::Awaited, request).await?;
     service.prove(job).await.map(Json)
 }
 
@@ -92,7 +98,7 @@ pub async fn submit(
     Path(name): Path<String>,
     request: Request,
 ) -> Result<impl IntoResponse> {
-    let job = accept(&service, &name, request).await?;
+    let job = accept(&service, &name, Delivery::Polled, request).await?;
     let report = service.jobs.submit(service.clone(), job)?;
     let location = [(LOCATION, format!("/v1/jobs/{}", report.id))];
     Ok((StatusCode::ACCEPTED, location, Json(report)))
