@@ -2,7 +2,7 @@
 
 use ark_bn254::Fr;
 use ark_ec::short_weierstrass::Affine;
-use ark_ff::{Field, PrimeField};
+use ark_ff::Field;
 use proofmill_arith::Curve;
 use proofmill_device::Devices;
 use proofmill_msm::Bases;
@@ -123,25 +123,24 @@ fn one_hot_bucket() {
     }
 }
 
-fn copies_of_one_base(devices: &Devices) {
-    let count = if small_only() { 64 } else { 8192 };
-    let base = random_points::<Bn254G1>(1, &mut rng(4))[0];
-    let scalar = Fr::from(7).pow([if is_real_gpu(devices) {
-        Fr::MODULUS_BIT_SIZE.into()
-    } else {
-        8
-    }]);
-    for window in (2..=if small_only() { 2 } else { 14 }).step_by(3) {
+fn copies_of_one_base<C: Curve>(devices: &Devices) {
+    let (count, widest) = if small_only() { (64, 2) } else { (8192, 14) };
+    let base = random_points::<C>(1, &mut rng(4))[0];
+    let exponent: u64 = if is_real_gpu(devices) { 254 } else { 8 };
+    let scalar = C::ScalarField::from(7u64).pow([exponent]);
+    for window in 1..=widest {
         let options = planned(&format!("window={window}")).uses(1);
         let same = Bases::prepare(devices, &vec![base; count], &options).unwrap();
         assert_eq!(
             same.msm(&vec![scalar; count]).unwrap(),
-            base * (scalar * Fr::from(count as u64))
+            base * (scalar * C::ScalarField::from(count as u64)),
+            "window {window}"
         );
         let opposed = Bases::prepare(devices, &[base, -base].repeat(count / 2), &options).unwrap();
         assert_eq!(
             opposed.msm(&vec![scalar; count]).unwrap(),
-            Affine::identity()
+            Affine::<C>::identity(),
+            "window {window}"
         );
     }
 }
@@ -149,5 +148,6 @@ fn copies_of_one_base(devices: &Devices) {
 on_each_backend! {
     windows_bn254 => every_window::<Bn254G1>;
     windows_bls12_381 => every_window::<Bls381G1>;
-    repeated_bases => copies_of_one_base;
+    repeated_bases => copies_of_one_base::<Bn254G1>;
+    repeated_bases_where_a_is_not_zero => copies_of_one_base::<ark_secp384r1::Config>;
 }
