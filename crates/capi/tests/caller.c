@@ -233,6 +233,9 @@ static void bad_proofs(void) {
   if (strcmp(signals[0], "[]") != 0) {
     CHECK(failed(VERIFY(good.proof, signals[1]), &r, VERIFIER_INVALID_PROOF, "not valid"));
     CHECK(failed(VERIFY(good.proof, "[\"1\",\"-1\"]"), &r, VERIFIER_INVALID_PROOF, "negative"));
+    /* The proved signals are 5 and 5, and this is 5 + r. */
+    const char *aliased = "[\"5\",\"21888242871839275222246405745257275088548364400416034343698204186575808495622\"]";
+    CHECK(failed(VERIFY(good.proof, aliased), &r, VERIFIER_INVALID_PROOF, "not below"));
   }
   strstr(good.proof, "\",\"")[-1] ^= 1;
   CHECK(failed(VERIFY(good.proof, good.signals), &r, VERIFIER_INVALID_PROOF, "pi_a"));

@@ -16,6 +16,9 @@ pub const PROVE: &str = "groth16 prove circuit.zkey witness.wtns proof.json publ
 pub const VERIFY: &str = "groth16 verify verification_key.json public.json proof.json";
 pub const CALCULATE: &str = "wtns calculate circuit_js/circuit.wasm input.json new.wtns";
 pub const EXPORT: &str = "zkey export verificationkey circuit.zkey verification_key.json";
+/// The public output of the example, plus BN254's r.
+pub const OUTPUT_PLUS_R: &str =
+    "21888242871839275222246405745257275088548364400416034343698204186575808495652";
 
 pub struct Folder(TempDir);
 

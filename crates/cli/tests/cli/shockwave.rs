@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, OUTPUT_PLUS_R};
 
 const INDEX: &str = "shockwave index circuit.r1cs verifier.key";
 const PROVE: &str = "shockwave prove circuit.r1cs witness.wtns proof.bin public.json";
@@ -59,6 +59,10 @@ fn a_change_to_any_file_is_rejected() {
     }
     folder.write("public.json", json!(["36", "5"]).to_string());
     folder.refuses(VERIFY, 1, &["not valid"]);
+    for signals in [json!([OUTPUT_PLUS_R, "5"]), json!(["35", "-5"])] {
+        folder.write("public.json", signals.to_string());
+        folder.refuses(VERIFY, 1, &["public.json", "is negative or not"]);
+    }
     folder.write("public.json", "[]");
     folder.refuses(VERIFY, 1, &["public.json", "number of public signals"]);
 }

@@ -2,11 +2,8 @@
 
 use serde_json::json;
 
-use crate::folder::{Folder, VERIFY};
+use crate::folder::{Folder, OUTPUT_PLUS_R, VERIFY};
 
-/// The public output of the example, plus BN254's r.
-const OUTPUT_PLUS_R: &str =
-    "21888242871839275222246405745257275088548364400416034343698204186575808495652";
 const Q: &str = "21888242871839275222246405745257275088696311157297823662689037894645226208583";
 
 #[test]

@@ -6,7 +6,7 @@ use proofmill_testkit::assert_snarkjs_verifies;
 use serde_json::{Value, json};
 
 use crate::client::{Client, JSON, WTNS, cube_signals, cube_witness};
-use crate::folder::Folder;
+use crate::folder::{Folder, OUTPUT_PLUS_R};
 use crate::process::{Process, with_generator, with_keys};
 
 fn assert_snarkjs_accepts(client: &Client, circuit: &str, proved: &Value) {
@@ -135,7 +135,14 @@ fn verification_takes_snarkjs_s_proofs_and_rejects_false_ones() {
     let valid = verdict(&proof, folder.json("public.json"));
     assert_eq!(valid, json!({"valid": true}));
     assert_eq!(verdict(&proof, cube_signals(4))["valid"], false);
-    assert_eq!(verdict(&proof, json!(["35"]))["valid"], false);
+    for signals in [
+        json!(["35"]),
+        json!(["35", "5", "0"]),
+        json!([OUTPUT_PLUS_R, "5"]),
+        json!(["35", "-5"]),
+    ] {
+        assert_eq!(verdict(&proof, signals)["valid"], false);
+    }
     proof["pi_a"][0] = "1".into();
     let off_curve = verdict(&proof, cube_signals(3));
     assert_eq!(off_curve["valid"], false);
