@@ -7,6 +7,7 @@ use crate::folder::{Folder, Outcome, PROVE};
 /// It opens a device however small it is, and checks its result.
 const TRANSFORM: &str = "bench ntt --log-size 4 --runs 1";
 const USABLE: &str = "-DVERSION=13000 -DMAJOR=9 -DINIT=0";
+const WITH_LOADER: &str = "-Wl,--no-as-needed -l:libOpenCL.so.1 -ldl";
 
 fn compile(folder: &Folder, source: &str, library: &str, flags: &str) {
     let source = format!("{}/tests/cli/mocks/{source}", env!("CARGO_MANIFEST_DIR"));
@@ -56,17 +57,21 @@ fn an_unusable_card_or_driver_is_explained_and_auto_says_that_it_passes_over_it(
 fn with_a_driver_but_no_nvrtc_auto_reaches_the_card_through_opencl() {
     let folder = Folder::cube();
     compile(&folder, "cuda.c", "libcuda.so", USABLE);
-    compile(
-        &folder,
-        "opencl.c",
-        "gpu.so",
-        "-Wl,--no-as-needed -l:libOpenCL.so.1 -ldl",
-    );
+    compile(&folder, "opencl.c", "gpu.so", WITH_LOADER);
     let mut command = with_mocks(&folder, TRANSFORM);
     command.env("OPENCL_DYLIB_PATH", folder.path("gpu.so"));
     let outcome = Outcome::of(command.env("PROOFMILL_NVRTC", "absent.so")).succeeds();
     let outcome = outcome.logs(&["passing over a GPU", "install NVRTC 13"]);
     assert!(outcome.stdout.starts_with("opencl:"), "{outcome:?}");
+}
+
+#[test]
+fn a_device_whose_launches_fail_gives_an_error_and_no_file() {
+    let folder = Folder::cube();
+    compile(&folder, "failing.c", "failing.so", WITH_LOADER);
+    let mut command = folder.command(&format!("{PROVE} --device opencl"));
+    command.env("OPENCL_DYLIB_PATH", folder.path("failing.so"));
+    folder.refuses_by(&mut command, 3, &["failed while"]);
 }
 
 /// So no lock or leftover of one user can stop another. The emulator lists every system call.
