@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 
 use proofmill_testkit::accelerator_name;
 
-use crate::folder::{EXPORT, Folder, Outcome, PROGRAM, VERIFY};
+use crate::folder::{EXPORT, Folder, Outcome, PROGRAM, PROVE, VERIFY};
 use crate::sections::{HEADING_BYTES, Sections};
 
 const SET_UP: &str = "groth16 setup circuit.r1cs pot.ptau ours.zkey";
@@ -198,4 +198,23 @@ fn memory_stays_near_the_size_of_the_key() {
     let line = format!("--data={limit} {PROGRAM} {SET_UP} --device cpu");
     Outcome::of(folder.tool("prlimit", &line).env("RAYON_NUM_THREADS", "2")).succeeds();
     assert!(folder.path("ours.zkey").metadata().unwrap().len() > key_bytes);
+}
+
+/// The key has 160 MiB, and the limit leaves out only mapped files.
+#[test]
+fn proving_holds_the_witness_and_no_copy_of_the_key() {
+    let (folder, wires) = (Folder::cube(), 1u32 << 19);
+    throwaway(&folder, 3);
+    pad_cube(&folder, wires, 2);
+    let set_up = "groth16 setup circuit.r1cs pot.ptau circuit.zkey --device cpu";
+    folder.run(set_up).succeeds();
+    folder.run(EXPORT).succeeds();
+    let witness_bytes = 32 * wires as usize;
+    let mut witness = Sections::of(&folder.read("witness.wtns"));
+    witness.get(2).resize(witness_bytes, 0);
+    folder.write("witness.wtns", witness.with_number(1, 36, wires));
+
+    let limit = witness_bytes + (64 << 20);
+    let line = format!("--data={limit} {PROGRAM} {PROVE} --device cpu --threads 2");
+    folder.proves_by(&mut folder.tool("prlimit", &line));
 }
