@@ -107,13 +107,13 @@ impl Instance {
         self.number("getInputSize")
     }
 
+    fn tells_sizes(&mut self) -> bool {
+        (self.exports.get_func(&mut self.store, SIZE_OF_INPUT)).is_some()
+    }
+
     /// The number of values in each of these inputs, or 0 where the circuit has no such input.
     pub fn input_sizes(&mut self, hashes: &[u64]) -> Result<Vec<usize>, Cause> {
-        if self
-            .exports
-            .get_func(&mut self.store, SIZE_OF_INPUT)
-            .is_none()
-        {
+        if !self.tells_sizes() {
             let entry_size = |entry: Entry| (entry.hash, entry.places.len());
             let sizes: HashMap<_, _> = self.table()?.into_iter().rev().map(entry_size).collect();
             return Ok(hashes
@@ -143,17 +143,21 @@ impl Instance {
     }
 
     /// Every input that has a value. What is wrongly read as an entry, the generator disowns when
-    /// asked for its size. If it cannot be asked, the real entries are the first that add up.
+    /// asked for its size. One that cannot be asked is older than buses, whose entries overlap, so its
+    /// real entries are the first that add up.
     pub fn inputs(&mut self) -> Result<Vec<Entry>, Cause> {
-        let (mut entries, mut unclaimed) = (self.table()?, self.input_values()?);
-        let hashes: Vec<_> = entries.iter().map(|entry| entry.hash).collect();
-        let mut sizes = self.input_sizes(&hashes)?.into_iter();
-        entries.retain(|entry| {
-            let size = entry.places.len();
-            let is_real = sizes.next() == Some(size) && size <= unclaimed;
-            unclaimed -= if is_real { size } else { 0 };
-            is_real
-        });
+        let mut entries = self.table()?;
+        if self.tells_sizes() {
+            let hashes: Vec<_> = entries.iter().map(|entry| entry.hash).collect();
+            let mut sizes = self.input_sizes(&hashes)?.into_iter();
+            entries.retain(|entry| sizes.next() == Some(entry.places.len()));
+        } else {
+            let mut unclaimed = self.input_values()?;
+            entries.retain(|entry| {
+                let rest = unclaimed.checked_sub(entry.places.len());
+                rest.inspect(|&rest| unclaimed = rest).is_some()
+            });
+        }
         Ok(entries)
     }
 
