@@ -19,13 +19,17 @@ pub struct Cache {
 impl Cache {
     /// The user's cache for this `kind` of code, unless they have no home folder.
     pub fn of_user(kind: &str) -> Option<Self> {
-        let named = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
-        let root = named
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("proofmill")))?;
-        Some(Self {
-            folder: root.join(kind),
+        Self::if_named(kind).or_else(|| {
+            let folder = dirs::cache_dir()?.join("proofmill").join(kind);
+            Some(Self { folder })
         })
+    }
+
+    /// The same, only if the user has said where it goes.
+    pub(crate) fn if_named(kind: &str) -> Option<Self> {
+        let root = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty())?;
+        let folder = PathBuf::from(root).join(kind);
+        Some(Self { folder })
     }
 
     fn path(&self, toolchain: &str, text: &str) -> PathBuf {

@@ -56,8 +56,10 @@ pub(crate) trait Driver: Send + Sync {
 
     /// The compiler, its options for `program` and the card: all but the source that decides a binary.
     fn toolchain(&self, program: &Program) -> String;
-    /// Compiles and loads `text`, returning the module and its binary.
-    fn build(&self, program: &Program, text: &str) -> Result<(Handle, Vec<u8>)>;
+    /// Compiles and loads `text`, returning the module and its binary, which is empty unless wanted
+    /// or at hand.
+    fn build(&self, program: &Program, text: &str, wants_binary: bool)
+    -> Result<(Handle, Vec<u8>)>;
     fn load(&self, program: &Program, binary: &[u8]) -> Result<Handle>;
     fn kernel(&self, module: Handle, name: &str) -> Result<Handle>;
 

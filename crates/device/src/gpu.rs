@@ -144,7 +144,12 @@ impl Gpu {
             return Ok(());
         }
         let _span = timeline::span("load kernels");
-        let (driver, cache) = (&self.0.driver, Cache::of_user("kernels"));
+        let driver = &self.0.driver;
+        // PoCL has a cache of its own. Asked for a binary, it compiles every kernel, launched or not.
+        let cache = match self.info().is_cpu {
+            true => Cache::if_named("kernels"),
+            false => Cache::of_user("kernels"),
+        };
         let keep = |program: &Program, handle| {
             let module = Module::new(driver.clone(), handle, program);
             (self.0.modules.lock().entry(program.identity())).or_insert(module);
@@ -169,7 +174,7 @@ impl Gpu {
         })?;
 
         let missing = missing.into_inner();
-        if !missing.is_empty() {
+        if !missing.is_empty() && (cache.is_some() || !self.info().is_cpu) {
             log::info!(
                 "compiling kernels for {} ({} to build; later runs find them cached)",
                 self.id(),
@@ -189,7 +194,7 @@ impl Gpu {
                 return Ok(());
             }
             let start = Instant::now();
-            let (handle, binary) = driver.build(program, &text)?;
+            let (handle, binary) = driver.build(program, &text, cache.is_some())?;
             log::debug!("compiled {} in {:.1?}", program.name(), start.elapsed());
             keep(program, handle);
             cache

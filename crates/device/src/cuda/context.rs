@@ -75,7 +75,7 @@ impl Driver for Context {
         )
     }
 
-    fn build(&self, program: &Program, text: &str) -> Result<(Handle, Vec<u8>)> {
+    fn build(&self, program: &Program, text: &str, _: bool) -> Result<(Handle, Vec<u8>)> {
         let cubin = self.nvrtc.compile(program, text, self.architecture)?;
         Ok((self.load(program, &cubin)?, cubin))
     }

@@ -92,7 +92,12 @@ impl Driver for Context {
         )
     }
 
-    fn build(&self, program: &Program, text: &str) -> Result<(Handle, Vec<u8>)> {
+    fn build(
+        &self,
+        program: &Program,
+        text: &str,
+        wants_binary: bool,
+    ) -> Result<(Handle, Vec<u8>)> {
         let built = program::Program::create_and_build_from_source(
             &self.context,
             text,
@@ -102,9 +107,10 @@ impl Driver for Context {
             program: program.name().into(),
             log,
         })?;
+        let binaries = wants_binary.then(|| built.get_binaries().map_err(|error| error.0));
         let mut binaries = self.check(
             "fetching compiled kernels",
-            built.get_binaries().map_err(|error| error.0),
+            binaries.unwrap_or(Ok(Vec::new())),
         )?;
         Ok((
             Handle::of(Box::into_raw(Box::new(built))),
