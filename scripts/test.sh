@@ -23,14 +23,27 @@ if [[ ${1-} == python ]]; then
     exit
 fi
 
-cargo test --release --workspace --no-fail-fast "$@"
-(($# == 0)) || exit 0
+# `cargo test` uses the processor's fastest instructions. This gives the CPU back end the others.
+test_other_instructions() {
+    local others=(portable emulated-ifma)
+    ! grep -qsw avx512ifma /proc/cpuinfo || others+=(adx)
+    for instructions in "${others[@]}"; do
+        PROOFMILL_CPU=$instructions cargo test --release --workspace --test conformance cpu
+    done
+}
 
-# That used the processor's fastest instructions. The tests of the CPU back end now get the others.
-others=(portable emulated-ifma)
-! grep -qsw avx512ifma /proc/cpuinfo || others+=(adx)
-for instructions in "${others[@]}"; do
-    PROOFMILL_CPU=$instructions cargo test --release --workspace --test conformance cpu
-done
+(($# == 0)) || exec cargo test --release --workspace --no-fail-fast "$@"
 
-test_python
+# PoCL compiles on one core and Ray mostly waits, so the rest runs beside `cargo test`.
+cargo test --release --workspace --no-run
+log=$(mktemp)
+trap 'rm "$log"' EXIT
+(
+    test_python
+    test_other_instructions
+) >"$log" 2>&1 &
+status=0
+cargo test --release --workspace --no-fail-fast || status=1
+wait $! || status=1
+cat "$log"
+exit $status
