@@ -2,16 +2,21 @@
 
 use std::collections::HashMap;
 
-use ark_bn254::Fr;
+use ark_bn254::{Fr, g1, g2};
+use proofmill_arith::{FieldSpec, GroupSpec};
 use proofmill_testkit::accelerator_name;
 use serde_json::Value;
 
 use crate::folder::{Folder, PROVE};
 
 /// Asserts that `text` has no number as long as one limb of a full-width value, in decimal or
-/// hexadecimal, whether plain or in Montgomery form.
+/// hexadecimal, whether plain or in Montgomery form. The curve's own names hold a hash that long.
 #[track_caller]
 fn assert_shows_no_value(text: &str) {
+    let text = text
+        .replace(&FieldSpec::of::<Fr>().name(), "Fr")
+        .replace(&GroupSpec::of::<g1::Config>().name(), "G1")
+        .replace(&GroupSpec::of::<g2::Config>().name(), "G2");
     let numbers = text.split(|letter: char| !letter.is_ascii_hexdigit());
     assert!(numbers.map(str::len).all(|digits| digits < 15), "{text}");
 }
