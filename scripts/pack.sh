@@ -7,15 +7,14 @@ set -euo pipefail
 folder=$(realpath -m "${1:-$(dirname "$0")/../target/pack}")
 cd "$(dirname "$0")/.."
 
-cargo_json() {
-    cargo "$@" --release --workspace --message-format json-render-diagnostics
-}
-program=$(cargo_json build --bin proofmill | jq --raw-output '.executable // empty')
+# Built apart from the tests, the program would have other features and compile everything again.
+built=$(cargo build --release --workspace --bin proofmill --test conformance --test heap \
+    --message-format json-render-diagnostics)
+program=$(jq --raw-output 'select(.target.kind == ["bin"]) | .executable' <<<"$built")
 # Several packages have a test named conformance, so each is renamed after its crate's folder.
 tests=$(
-    cargo_json test --no-run --test conformance --test heap |
-        jq --raw-output 'select(.executable and .profile.test)
-            | "\(.manifest_path | split("/")[-2])-\(.target.name) \(.executable)"'
+    jq --raw-output 'select(.executable and .profile.test)
+        | "\(.manifest_path | split("/")[-2])-\(.target.name) \(.executable)"' <<<"$built"
 )
 
 mkdir -p "$folder/suite" "$folder/example"
