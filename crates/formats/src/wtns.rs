@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use zeroize::Zeroize;
 
 use crate::container::{Container, Format, Section, count_bytes};
-use crate::limbs::{from_plain, to_plain};
+use crate::limbs::{all_from_plain, to_plain};
 use crate::source::{constructors, named};
 use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
 
@@ -27,7 +27,10 @@ const FORMAT: Format = Format {
     sections: &[HEADER, VALUES],
 };
 
-/// Fewer values than this are not worth another thread.
+/// Fewer values than this are not worth another thread. In a service, waking a pool for each witness
+/// also takes the cores from the threads that feed the card.
+const PART: usize = 1 << 16;
+/// How many values are written at a time.
 const BLOCK: usize = 1 << 12;
 
 /// A witness file whose outline has been checked.
@@ -88,20 +91,22 @@ fn convert<F: Scalar>(bytes: &[u8]) -> Result<Witness<F>, Cause> {
     // Noting a failure on the side keeps the iterator's length known, so that each thread writes
     // straight into its part of one fresh allocation.
     let first_unreduced = AtomicUsize::new(usize::MAX);
-    let chunks = bytes.par_chunks_exact(size_of::<F>()).with_min_len(BLOCK);
-    let values = chunks.enumerate().map(|(wire, chunk)| {
-        from_plain(chunk).unwrap_or_else(|| {
+    let chunks = bytes.par_chunks_exact(size_of::<F>()).with_min_len(PART);
+    let plain = chunks.map(F::from_limb_bytes).enumerate();
+    let plain = plain.map(|(wire, value)| {
+        if !value.is_reduced() {
             first_unreduced.fetch_min(wire, Ordering::Relaxed);
-            F::ZERO
-        })
+        }
+        value
     });
-    let witness = Witness(values.collect());
+    let mut witness = Witness(plain.collect());
 
     let wire = first_unreduced.into_inner();
     if wire != usize::MAX {
         let problem = format!("has a value for wire {wire} that is not below r");
         return Err(Cause::malformed(VALUES, problem));
     }
+    witness.0.par_chunks_mut(PART).for_each(all_from_plain);
     if witness.first() != Some(&F::ONE) {
         return Err(Cause::malformed(VALUES, "does not start with the value 1"));
     }
@@ -150,7 +155,7 @@ impl<F: Scalar> fmt::Debug for Witness<F> {
 
 impl<F: Scalar> Drop for Witness<F> {
     fn drop(&mut self) {
-        let values = self.0.par_iter_mut().with_min_len(16 * BLOCK);
+        let values = self.0.par_iter_mut().with_min_len(PART);
         values.for_each(Zeroize::zeroize);
     }
 }
