@@ -212,9 +212,7 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
     const SORT: &str = "count_bins place_in_bins count_buckets place_in_buckets";
     const LAYERS: &str = "fill_table fill_buffer gather_buckets add_suffixes take_firsts fold_sets";
     let (devices, launched) = watched();
-    // A simulator does some ten thousand field products a second.
-    let is_simulated = devices.start().unwrap().contains("Oclgrind");
-    let terms = if is_simulated { 6 } else { 130 };
+    let terms = 130;
     for (method, plan, stages) in [
         (
             "auto",
@@ -286,7 +284,6 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
     scalars[..terms].copy_from_slice(&random_values(terms, &mut rng(6)));
     let bases = random_points::<Bn254G1>(256, &mut rng(7)).repeat(count / 256);
     let window = match is_real_gpu(&devices) || small_only() {
-        _ if is_simulated => 6,
         true => 20,
         false => 13,
     };
