@@ -22,7 +22,7 @@ pub(crate) fn sample_position(sample: usize, len: usize) -> usize {
     ((u128::from((sample as u32).wrapping_mul(0x9e37_79b9)) * len as u128) >> 32) as usize
 }
 
-/// How many of [`SAMPLES`] scalars are wide and how many narrow; the rest are zero. The counts are
+/// How many of `SAMPLES` scalars are wide and how many narrow; the rest are zero. The counts are
 /// rounded up coarsely, so that like inputs get the same plan and reuse its buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Profile {
