@@ -43,7 +43,8 @@ crate() {
 packages() {
     cargo package --quiet --manifest-path clone/Cargo.toml --workspace --no-verify \
         --exclude proofmill-testkit --exclude proofmill-random-bodies
-    git -C clone ls-files 'crates/*/kernels/*' 'crates/*/include/*' | while IFS=/ read -r _ name file; do
+    local files=('crates/*/kernels/*' 'crates/*/include/*' ':!crates/testkit')
+    git -C clone ls-files "${files[@]}" | while IFS=/ read -r _ name file; do
         tar --list --file "$CARGO_TARGET_DIR/package/proofmill-$name"-[0-9]*.crate --wildcards "*/$file"
     done | wc --lines
 }
