@@ -71,9 +71,9 @@ bench msm --curve secp128r1 --log-size 2 --method cuzk,wlc,wlc-homogeneous,input
 bench msm --curve secp128r1 --log-size 1 --method dbc,binary,window,pippenger-4 --plan finish=device
 # Sixteen terms are the fewest that make two segments.
 bench msm --curve secp128r1 --log-size 4 --method pippenger-1
-# The benchmark's work grows with the work-group, and the test's work-group is always 32.
+# The benchmark's work grows with the work-group.
 OCLGRIND_MAX_WGSIZE=1 bench arith --curve secp128r1
-OCLGRIND_MAX_WGSIZE=32 suite curves secp128r1::field_and_points
+suite curves secp128r1::field_and_points
 
 sort --unique kernels | xargs | fold --spaces --width 100
 # Names in capitals are macros. Sampling starts at 2^17 terms, which would take two minutes more.

@@ -7,9 +7,9 @@ fn arithmetic() {
     compile_for_cuda(
         env!("CARGO_TARGET_TMPDIR"),
         vec![
-            arithmetic_program::<ark_bn254::g1::Config>(),
-            arithmetic_program::<ark_bls12_377::g2::Config>(),
-            arithmetic_program::<ark_secp384r1::Config>(),
+            arithmetic_program::<ark_bn254::g1::Config>(32),
+            arithmetic_program::<ark_bls12_377::g2::Config>(32),
+            arithmetic_program::<ark_secp384r1::Config>(32),
         ],
     );
 }

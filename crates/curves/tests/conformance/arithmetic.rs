@@ -19,7 +19,8 @@ pub fn check<C: Curve>() {
     let (gpu, rng) = (gpu(), &mut rng(1));
     let (stream, module) = (
         gpu.stream().unwrap(),
-        gpu.module(&arithmetic_program::<C>()).unwrap(),
+        gpu.module(&arithmetic_program::<C>(gpu.info().group_size(32)))
+            .unwrap(),
     );
 
     let count = 1000;
