@@ -1,7 +1,9 @@
 //! What a signal does.
 
+use proofmill_testkit::accelerator_name;
+
 use crate::client::{WTNS, cube_signals, cube_witness, finish, until};
-use crate::process::Process;
+use crate::process::{Process, SERVE, with_keys};
 
 fn begin_stop(service: &Process, signal: &str) {
     service.signal(signal);
@@ -26,6 +28,20 @@ fn sigterm_finishes_accepted_work_and_waits_for_it_to_be_fetched() {
         assert_eq!(report["result"]["publicSignals"], cube_signals(x));
     }
     assert_eq!(service.exit_status(), Some(0));
+}
+
+#[test]
+fn no_driver_takes_the_signals_over() {
+    for (device, signal) in [("auto", "INT"), (&accelerator_name()[..], "TERM")] {
+        let (folder, witness) = (with_keys(&["cube"]), cube_witness(3, 0));
+        let command = folder.command(&format!("{SERVE} --device {device}"));
+        let mut service = Process::spawn(folder, command);
+        let upload = service.begin_upload("cube", witness.len());
+        service.await_unfinished(1);
+        begin_stop(&service, signal);
+        finish(upload, &witness, 200);
+        assert_eq!(service.exit_status(), Some(0));
+    }
 }
 
 #[test]

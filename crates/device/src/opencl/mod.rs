@@ -1,6 +1,8 @@
 //! Finding OpenCL devices and reading their properties.
 
 mod context;
+#[cfg(unix)]
+mod signals;
 
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
@@ -31,6 +33,8 @@ pub(crate) fn cards() -> Result<Vec<Card>> {
     // Some loaders and platforms report nothing to a second thread while they start up.
     static DISCOVERY: Mutex<()> = Mutex::new(());
     let _alone = DISCOVERY.lock();
+    #[cfg(unix)]
+    let _handlers = signals::Handlers::save();
 
     let unavailable = |what: &str| {
         let remedy =
