@@ -45,7 +45,7 @@ install_node_packages() {
 install_system_packages &&
     install_python_packages 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-nvrtc-cu12==12.9.*' \
         'numpy==2.*' 'ray==2.60.*' 'tqdm==4.*' 'types-tqdm==4.*' \
-        'pytest==9.*' 'pytest-timeout==2.*' 'py_ecc==8.*' 'mypy==2.5.*' &&
+        'pytest==9.*' 'pytest-timeout==2.*' 'py_ecc==8.*' 'mypy==2.5.*' 'uv==0.13.*' &&
     install_node_packages snarkjs@0.7.6 circom2@0.2.23 ||
     return
 

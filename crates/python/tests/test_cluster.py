@@ -224,6 +224,21 @@ def test_a_node_with_another_key_is_named(nodes, cluster, mix, tmp_path, monkeyp
             ProverPool(small, path)
 
 
+def test_a_worker_does_not_come_back_with_other_bases(cluster, tmp_path):
+    path, bases = tmp_path / "bases.npy", np.tile(BASES, (50, 1, 1))
+    np.save(path, bases)
+    with Cluster("auto", workers=1, device="cpu") as small:
+        sharded = ShardedBases(small, path)
+        assert not np.array_equal(bases[1], bases[2])
+        bases[1] = bases[2]
+        np.save(tmp_path / "next.npy", bases)
+        os.replace(tmp_path / "next.npy", path)
+        (pid,) = sharded._team.gather(lambda *_: os.getpid(), [None])
+        os.kill(pid, signal.SIGKILL)
+        with pytest.raises(proofmill.MismatchError, match="other bases"):
+            sharded.msm(to_limbs([1] * len(bases)))
+
+
 def test_a_worker_that_keeps_dying_ends_in_an_error(cluster, monkeypatch):
     monkeypatch.setattr("proofmill.cluster._team.MOST_RESTARTS", 1)
     with Cluster("auto", workers=1, device="cpu") as small:

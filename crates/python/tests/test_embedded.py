@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -24,8 +25,10 @@ def run_script(tmp_path):
     # Ray writes a token into the home folder, and an embedded one must ignore the address.
     changes = {"HOME": str(tmp_path), "RAY_ADDRESS": "127.0.0.1:1"}
 
-    def start(*words):
-        return run(sys.executable, *words, cwd=tmp_path, env=os.environ | changes)
+    def start(*words, under=()):
+        return run(
+            *under, sys.executable, *words, cwd=tmp_path, env=os.environ | changes
+        )
 
     return start
 
@@ -53,3 +56,25 @@ def test_it_stays_on_loopback_and_keeps_witnesses_off_the_disk(run_script):
         path.startswith("/dev/shm/") for path in seen["holders"] + seen["stores"]
     )
     assert seen["stores"] and seen["left_behind"] == []
+
+
+def test_under_uv_the_working_folder_is_not_copied(run_script):
+    uv = ["uv", "run", "--no-project", "--offline", "--python", sys.executable]
+    # Ray's sockets need a shorter path than pytest's.
+    with tempfile.TemporaryDirectory() as session:
+        under = ["env", f"RAY_TMPDIR={session}", *uv]
+        run_script("-c", python_examples("cluster.md")[0], under=under)
+        names = {path.name for path in Path(session).rglob("*")}
+    assert "raylet.out" in names and "witness.wtns" not in names
+
+
+def test_an_address_where_nothing_listens_is_given_up(run_script):
+    code = """
+from proofmill import ClusterError
+from proofmill.cluster import Cluster
+try:
+    Cluster("127.0.0.1:1", timeout=0.5)
+except ClusterError as error:
+    print(error)
+"""
+    assert "nothing answered within 0.5 s" in run_script("-c", code)

@@ -50,7 +50,8 @@ class Cluster:
 
     By default there is a worker for each GPU. With none, or with `device="cpu"`, there
     is one for each node, or as many as have `threads` cores each. `memory` is the most
-    bytes for one key on each GPU. `timeout` is the seconds to wait for busy resources.
+    bytes for one key on each GPU. `timeout` is the seconds to wait for the address to
+    answer, and then for busy resources.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class Cluster:
         memory = None if memory is None else positive("memory", memory)
 
         with ExitStack() as stack, ray_errors():
-            stack.enter_context(connection(address))
+            stack.enter_context(connection(address, timeout))
             bundles, threads = _plan(workers, threads, use_gpus=device != "cpu")
             seats = stack.enter_context(_reserved(bundles, timeout))
             self._layout = Layout(seats, device, threads, memory)

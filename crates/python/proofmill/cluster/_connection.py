@@ -3,10 +3,13 @@
 import logging
 import os
 import shutil
+import socket
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import ray
 
@@ -18,7 +21,7 @@ LEAST_SHARED_BYTES = 320 << 20
 
 
 @contextmanager
-def connection(address: str | None) -> Iterator[None]:
+def connection(address: str | None, timeout: float) -> Iterator[None]:
     """Ray, for the length of the block. A connection that the user made stays theirs."""
     if ray.is_initialized():
         if address != "auto":
@@ -29,17 +32,40 @@ def connection(address: str | None) -> Iterator[None]:
         yield
         return
     with ExitStack() as stack:
+        # Under `uv run`, Ray would copy the working folder, witnesses and all, to the disk
+        # of every node.
+        stack.enter_context(
+            patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
+        )
         if address is None:
             stack.enter_context(_embedded())
         else:
             stack.callback(ray.shutdown)
             try:
+                _await_listener(address, timeout)
                 ray.init(address, logging_level=logging.WARNING)
             except (OSError, RuntimeError, ValueError) as error:
                 raise ClusterError(
                     f"Ray at {address!r} cannot be joined: {error}"
                 ) from error
         yield
+
+
+def _await_listener(address: str, timeout: float) -> None:
+    """Ray would try an address where nothing listens for a quarter of an hour."""
+    url = urlsplit(address if "://" in address else f"//{address}")
+    deadline = time.monotonic() + timeout
+    while url.port is not None:
+        try:
+            socket.create_connection((url.hostname, url.port), min(timeout, 5)).close()
+            return
+        except OSError as error:
+            if time.monotonic() >= deadline:
+                raise ConnectionError(
+                    f"nothing answered within {timeout} s ({error}); check the "
+                    "address, and that `ray start --head` runs there"
+                ) from None
+            time.sleep(0.25)
 
 
 @contextmanager

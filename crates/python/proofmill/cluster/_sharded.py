@@ -1,5 +1,6 @@
 """One huge proof or MSM: every worker holds one range of the points."""
 
+import hashlib
 import os
 from functools import cache, partial
 from itertools import pairwise
@@ -16,7 +17,7 @@ from .._operations import msm
 from ._cluster import Cluster, ray_errors
 from ._team import KeyFile, Loaded, Team
 
-SAMPLED_BASES = 16
+BASES_HASHED_AT_ONCE = 1 << 16
 
 
 class ShardedProver(Loaded):
@@ -124,9 +125,11 @@ def _map_array(path: str) -> Limbs:
 
 
 def _fingerprint(bases: Limbs, own: slice) -> bytes:
-    """Enough to tell another file from this one, since nothing verifies an MSM."""
-    step = 1 + len(bases[own]) // SAMPLED_BASES
-    return len(bases).to_bytes(8, "little") + flat(bases[own][::step]).tobytes()
+    """A hash of a whole range, since nothing verifies an MSM."""
+    digest, points = hashlib.sha256(len(bases).to_bytes(8, "little")), bases[own]
+    for start in range(0, len(points), BASES_HASHED_AT_ONCE):
+        digest.update(flat(points[start : start + BASES_HASHED_AT_ONCE]).data)
+    return digest.digest()
 
 
 def _load_bases(
