@@ -2,7 +2,8 @@
 """The throughput of two one-core workers over that of one. Run it by scripts/isolate.sh.
 
 Each round times one worker and then two, with the key loaded. The time runs from the
-first witness to the last proof on disk, and every proof is verified again afterwards.
+first witness to the last proof on disk, and every proof is verified again afterwards. With
+--gpus, it times that many workers on a card each instead.
 """
 
 import argparse
@@ -12,17 +13,22 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import proofmill
 from proofmill.cluster import Cluster, ProverPool
 
 
-def measure(key: Path, witness: Path, workers: int, proofs: int) -> float:
+def measure(
+    key: Path, witness: Path, workers: int, proofs: int, *, gpus: bool
+) -> float:
     """Proofs a second, where each worker makes about `proofs`."""
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Cluster(workers=workers, threads=1, device="cpu") as cluster,
+        Cluster(workers=workers, device="cuda")
+        if gpus
+        else Cluster(workers=workers, threads=1, device="cpu") as cluster,
     ):
         links = [Path(scratch, f"{number}.wtns") for number in range(workers * proofs)]
         for link in links:
@@ -51,6 +57,7 @@ def main() -> None:
     parser.add_argument("witness", type=Path, metavar="witness.wtns")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--proofs", type=int, default=8, help="for each worker")
+    parser.add_argument("--gpus", type=int, default=0, metavar="COUNT")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.proofs) < 1:
         parser.error("--rounds and --proofs must be above zero")
@@ -60,17 +67,24 @@ def main() -> None:
     # A key for benchmarks would be reported as unfit for use at every round.
     logging.getLogger("proofmill").setLevel(logging.ERROR)
     print("workers proofs a second driver's CPU, ms a proof")
-    ratios = []
+    timed = partial(
+        measure,
+        arguments.key,
+        arguments.witness,
+        proofs=arguments.proofs,
+        gpus=bool(arguments.gpus),
+    )
+    rounds = range(arguments.rounds)
     try:
-        for _ in range(arguments.rounds):
-            one, two = (
-                measure(arguments.key, arguments.witness, workers, arguments.proofs)
-                for workers in (1, 2)
-            )
-            ratios.append(two / one)
+        if arguments.gpus:
+            rates = [timed(arguments.gpus) for _ in rounds]
+            print(f"median {statistics.median(rates):.0f}")
+        else:
+            pairs = [(timed(1), timed(2)) for _ in rounds]
+            ratio = statistics.median(two / one for one, two in pairs)
+            print(f"median ratio {ratio:.2f}")
     except proofmill.Error as error:
         sys.exit(f"error: {error}")
-    print(f"median ratio {statistics.median(ratios):.2f}")
 
 
 if __name__ == "__main__":
