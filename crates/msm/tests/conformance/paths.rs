@@ -124,12 +124,20 @@ fn one_hot_bucket() {
 }
 
 fn copies_of_one_base<C: Curve>(devices: &Devices) {
-    let (count, widest) = if small_only() { (64, 2) } else { (8192, 14) };
+    let (count, widest) = match (small_only(), is_real_gpu(devices)) {
+        (true, _) => (64, 2),
+        (_, true) => (8192, 24),
+        _ => (8192, 14),
+    };
     let base = random_points::<C>(1, &mut rng(4))[0];
     let exponent: u64 = if is_real_gpu(devices) { 254 } else { 8 };
     let scalar = C::ScalarField::from(7u64).pow([exponent]);
     for window in 1..=widest {
-        let options = planned(&format!("window={window}")).uses(1);
+        // Wide windows need a table, so that they share one set of buckets.
+        let options = match window {
+            ..=19 => planned(&format!("window={window}")).uses(1),
+            _ => planned(&format!("window={window},levels=300")),
+        };
         let same = Bases::prepare(devices, &vec![base; count], &options).unwrap();
         assert_eq!(
             same.msm(&vec![scalar; count]).unwrap(),
