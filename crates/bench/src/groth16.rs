@@ -22,8 +22,13 @@ pub struct Arguments {
     /// Prove a dense synthetic circuit of 2^N rows; a list gives a case for each
     #[arg(long, value_name = "N", default_value = "20", value_delimiter = ',', value_parser = value_parser!(u32).range(2..=27))]
     log_size: Vec<u32>,
-    /// The synthetic circuit's curve
-    #[arg(long, default_value = "bn254", ignore_case = true)]
+    /// The synthetic circuit's curve: bn254, bls12-381, bls12-377 or mnt4-753
+    #[arg(
+        long,
+        default_value = "bn254",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
     curve: CurveName,
     /// Write the synthetic circuit.zkey and witness.wtns here, and load the key from that file
     #[arg(long, value_name = "FOLDER")]

@@ -15,8 +15,13 @@ const BLOCK: usize = 1 << 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The curve, whose scalars are transformed
-    #[arg(long, default_value = "bn254", ignore_case = true)]
+    /// The curve, whose scalars are transformed: bn254, bls12-381, bls12-377 or mnt4-753
+    #[arg(
+        long,
+        default_value = "bn254",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
     curve: CurveName,
     /// The base-2 logarithm of the number of points; a list gives a case for each
     #[arg(long, value_name = "N", default_value = "20", value_delimiter = ',', value_parser = value_parser!(u32).range(..=28))]

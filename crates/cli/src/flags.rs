@@ -77,10 +77,10 @@ pub struct GeneratorFlags {
 
 impl GeneratorFlags {
     pub fn limits(&self) -> Limits {
-        Limits {
-            memory: self.wasm_memory.unwrap_or(Limits::default().memory),
-            time: self.wasm_timeout.unwrap_or(Limits::default().time),
-        }
+        Limits::new(
+            self.wasm_memory.unwrap_or(Limits::default().memory),
+            self.wasm_timeout.unwrap_or(Limits::default().time),
+        )
     }
 
     pub fn open(&self, path: &Path) -> Result<Generator> {

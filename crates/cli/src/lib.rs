@@ -12,6 +12,7 @@ mod trace;
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, value_parser};
 use rayon::ThreadPoolBuilder;
 
@@ -33,7 +34,7 @@ struct Arguments {
     #[command(flatten)]
     verbosity: Verbosity,
     /// Threads for work on the CPU [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
@@ -45,7 +46,7 @@ struct Arguments {
 /// It may set an environment variable, so no other thread may be using the environment.
 #[allow(unsafe_code)]
 pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let arguments = Arguments::parse_from(words);
+    let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| with_tip(error).exit());
     // CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven
     // takes about 0.1 s, far more than overlapping kernels can save in one proof.
     const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
@@ -61,6 +62,19 @@ pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
             error.status() as u8
         }
     }
+}
+
+/// A script that comes from snarkjs may have lines that must stay with it.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    if error.kind() == ErrorKind::InvalidSubcommand {
+        let tip = "keep snarkjs for its other commands, such as `zkey contribute`, `zkey verify`, \
+                   `powersoftau` and `plonk`";
+        error.insert(
+            ContextKind::Suggested,
+            ContextValue::StyledStrs(vec![tip.into()]),
+        );
+    }
+    error
 }
 
 fn run(command: Command, threads: Option<u16>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proofmill::formats::{FileKind, Outputs};
+use proofmill::formats::Outputs;
 use proofmill::timeline::{self, Span};
 
 use crate::error::Result;
@@ -19,11 +19,13 @@ impl Recorder {
         let Some(trace) = trace else {
             return Ok(Self { trace: None });
         };
-        for output in outputs {
-            // The command has checked what its own outputs replace; a key is the one that is not text.
-            Outputs::check_for(FileKind::Zkey, [output, trace], &[])?;
-        }
-        let trace = Some(Outputs::check([trace], inputs)?);
+        let trace = Outputs::check([trace], inputs)?;
+        let trace = Some(
+            outputs
+                .iter()
+                .copied()
+                .try_fold(trace, Outputs::apart_from)?,
+        );
         Ok(Self { trace })
     }
 

@@ -11,8 +11,11 @@ impl<E: SnarkjsCurve> Proof<E> {
         let [a, c] =
             [self.a, self.c].map(|point| format!("{}, {}", words(point.x), words(point.y)));
         let (b_x, b_y) = (words(self.b.x), words(self.b.y));
-        let public: Vec<_> = public.iter().copied().map(words).collect();
-        format!("[{a}],[[{b_x}],[{b_y}]],[{c}],[{}]", public.join(","))
+        let mut line = format!("[{a}],[[{b_x}],[{b_y}]],[{c}],[");
+        for (index, signal) in public.iter().enumerate() {
+            line.extend([if index > 0 { "," } else { "" }, &words(*signal)]);
+        }
+        line + "]"
     }
 }
 

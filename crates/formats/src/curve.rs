@@ -16,11 +16,15 @@ pub enum CurveId {
     Bls12_381,
 }
 
-/// The arkworks pairing of a [`CurveId`].
-pub trait SnarkjsCurve: PairingCurve {
+/// The arkworks pairing of a [`CurveId`]. No other type can implement it.
+pub trait SnarkjsCurve: PairingCurve + Sealed {
     /// Which curve this is.
     const ID: CurveId;
 }
+
+pub trait Sealed {}
+impl Sealed for ark_bn254::Bn254 {}
+impl Sealed for ark_bls12_381::Bls12_381 {}
 
 impl SnarkjsCurve for ark_bn254::Bn254 {
     const ID: CurveId = CurveId::Bn254;

@@ -30,22 +30,32 @@ pub enum Cause {
     #[error("cannot be read: {0}; check the path and its permissions")]
     Read(io::Error),
     /// The system could not create or write it.
+    #[doc(hidden)]
     #[error("cannot be written: {0}; check the folder's permissions and free space")]
     Write(io::Error),
     /// The path names a folder.
     #[error("is a folder; give the path of a file")]
     IsFolder,
     /// An output's folder is not there.
+    #[doc(hidden)]
     #[error("the folder {0} does not exist; create it first")]
     MissingFolder(String),
     /// An output is the same file as this input or other output.
+    #[doc(hidden)]
     #[error("is the same file as {0}, which would be overwritten; choose another name")]
     SameFile(String),
     /// An output would replace a file of another kind that is hard to make again.
+    #[doc(hidden)]
     #[error(
         "is {0}, which would be overwritten; check the order of the arguments, and give several witnesses to `groth16 prove-batch`"
     )]
     WouldOverwrite(FileKind),
+    /// An output would replace the outcome of a ceremony.
+    #[doc(hidden)]
+    #[error(
+        "is {0} with contributions, which cannot be made again; choose another name, or move it away first"
+    )]
+    WouldLoseCeremony(FileKind),
     /// It has no bytes.
     #[error("is empty, but should be {0}; check the step that made it")]
     Empty(FileKind),
@@ -57,6 +67,12 @@ pub enum Cause {
         /// The most bytes.
         limit: u64,
     },
+    /// A JSON list is past the limit on its length.
+    #[error("has a list of more than {0} items, which is the limit; check the path")]
+    TooManyItems(usize),
+    /// The public signals are JSON's `null`.
+    #[error("is null, which rapidsnark writes when there are no public signals; write [] instead")]
+    NullSignals,
     /// It is of no kind that is known here.
     #[error("is not {0}; check the path and the order of the arguments")]
     Unrecognised(FileKind),

@@ -29,6 +29,7 @@ mod json;
 mod kind;
 mod limbs;
 mod output;
+mod precious;
 mod ptau;
 mod r1cs;
 mod shockwave;

@@ -4,11 +4,12 @@
 //! complete, so neither a failure nor a kill leaves a file that merely looks finished.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::precious::check_replaceable;
 use crate::source::STANDARD_STREAM;
 use crate::{Cause, Error, FileKind};
 
@@ -27,7 +28,8 @@ impl<const N: usize> Outputs<N> {
         Self::check_for(FileKind::Json, paths, inputs)
     }
 
-    /// The same for files of `kind`, which may replace others of that kind.
+    /// The same for files of `kind`, which may replace others of that kind unless a ceremony made
+    /// those.
     pub fn check_for(kind: FileKind, paths: [&Path; N], inputs: &[&Path]) -> Result<Self, Error> {
         check_all(kind, &paths, inputs).map(Self)
     }
@@ -39,6 +41,16 @@ impl<const N: usize> Outputs<N> {
 }
 
 impl Outputs<1> {
+    /// Checks that this is not the same file as `other`, an output that is checked elsewhere.
+    pub fn apart_from(self, other: &Path) -> Result<Self, Error> {
+        let other = Output::new(other).map_err(|cause| cause.in_file(other.display()))?;
+        let clash = Cause::SameFile(other.given.display().to_string());
+        match self.0[0].clashes_with(&other) {
+            true => Err(clash.in_file(self.0[0].given.display())),
+            false => Ok(self),
+        }
+    }
+
     /// Like [`Self::write`], for contents that `fill` produces piece by piece.
     pub fn stream(
         self,
@@ -57,14 +69,18 @@ struct Output {
 }
 
 impl Output {
+    fn new(given: &Path) -> Result<Self, Cause> {
+        let (given, file) = (given.to_owned(), resolve(given)?);
+        Ok(Self { given, file })
+    }
+
     fn check(
         kind: FileKind,
         given: &Path,
         inputs: &[&Path],
         earlier: &[Self],
     ) -> Result<Self, Cause> {
-        let (given, file) = (given.to_owned(), resolve(given)?);
-        let output = Self { given, file };
+        let output = Self::new(given)?;
         let is_input = |input: &&Path| is_same_file(output.path(), or_stream(input, STDIN));
         let clash = (inputs.iter().copied().find(is_input)).or_else(|| {
             Some(
@@ -79,9 +95,7 @@ impl Output {
         }
         if let Some(file) = &output.file {
             probe(file).map_err(Cause::Write)?;
-            if let Some(found) = precious_kind(file).filter(|found| *found != kind) {
-                return Err(Cause::WouldOverwrite(found));
-            }
+            check_replaceable(file, kind)?;
         }
         Ok(output)
     }
@@ -156,14 +170,6 @@ fn resolve(given: &Path) -> Result<Option<PathBuf>, Cause> {
             Err(_) => return Ok(Some(file.canonicalize().unwrap_or(file))),
         }
     }
-}
-
-/// What `file` is, if it is of a kind that lands among the outputs only by a slip, such as a glob.
-fn precious_kind(file: &Path) -> Option<FileKind> {
-    use FileKind::{Ptau, R1cs, Wasm, Wtns, Zkey};
-    let mut magic = [0; 4];
-    File::open(file).ok()?.read_exact(&mut magic).ok()?;
-    FileKind::sniff(&magic).filter(|kind| matches!(kind, Zkey | Wtns | R1cs | Ptau | Wasm))
 }
 
 /// Renaming would ignore a file's write protection, so that is tried as well as the folder's.

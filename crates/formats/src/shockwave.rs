@@ -23,6 +23,7 @@ const PROOF_HEADER_BYTES: usize = 16;
 
 /// All that a verifier needs of a circuit.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ShockwaveKey {
     /// The curve whose scalars the circuit is over.
     pub curve: CurveId,
@@ -47,19 +48,29 @@ impl ShockwaveKey {
         let rest = after_version(FileKind::ShockwaveKey, bytes)?;
         let mut rest = whole(rest, KEY_BYTES, "the key")?;
         let curve = CurveId::from_scalar_prime(&rest.split_to(32))?;
-        let [constraints, wires, public, entries] = [(); 4].map(|()| rest.get_u32_le());
+        let counts @ [_, wires, public, _] = [(); 4].map(|()| rest.get_u32_le());
         validate_wires("the key", wires as usize, public as usize)?;
         let mut roots = [[0; 32]; 2];
         rest.copy_to_slice(roots.as_flattened_mut());
-        Ok(Self {
+        Ok(Self::new(curve, counts, roots))
+    }
+
+    /// From the fields, in their order.
+    #[doc(hidden)]
+    pub fn new(
+        curve: CurveId,
+        [constraints, wires, public, entries]: [u32; 4],
+        [entries_root, counts_root]: [[u8; 32]; 2],
+    ) -> Self {
+        Self {
             curve,
             constraints,
             wires,
             public,
             entries,
-            entries_root: roots[0],
-            counts_root: roots[1],
-        })
+            entries_root,
+            counts_root,
+        }
     }
 
     /// The contents of its file.

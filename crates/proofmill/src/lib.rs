@@ -82,13 +82,13 @@ pub mod device {
 /// renaming another over it, and never change it in place while it is in use.
 pub mod formats {
     pub use proofmill_formats::{
-        Cause, CurveId, Error, InitialZkey, ProofFile, Ptau, PtauFile, PublicFile, R1cs,
+        Cause, CurveId, Error, FileKind, InitialZkey, ProofFile, Ptau, PtauFile, PublicFile, R1cs,
         R1csCounts, R1csFile, SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile,
         public_to_json,
     };
     // For the front ends.
     #[doc(hidden)]
-    pub use proofmill_formats::{FileKind, Outputs};
+    pub use proofmill_formats::Outputs;
 }
 
 /// Making and checking Groth16 proofs.

@@ -22,7 +22,7 @@ pub struct Generator(witness::Generator);
 impl Generator {
     #[new]
     fn new(py: Python<'_>, source: Source, memory: usize, time: Duration) -> Result<Self> {
-        let limits = Limits { memory, time };
+        let limits = Limits::new(memory, time);
         detached(py, || {
             Ok(Self(source.read(
                 |path| witness::Generator::open(path, limits),

@@ -50,17 +50,16 @@ impl<F: ShockwaveField> Index<F> {
         let counts_commitment = commit(Committed::Counts, &counts)?;
         let addresses = on.upload(&addresses)?;
         on.wait()?;
+        // The shape has bounded these.
+        let sizes = [
+            circuit.constraints(),
+            circuit.wires(),
+            circuit.public(),
+            lists.most,
+        ];
+        let roots = [entries_commitment.root(), counts_commitment.root()];
         Ok(Self {
-            // The shape has bounded these counts.
-            key: Key {
-                curve: F::CURVE,
-                constraints: circuit.constraints() as u32,
-                wires: circuit.wires() as u32,
-                public: circuit.public() as u32,
-                entries: lists.most as u32,
-                entries_root: entries_commitment.root(),
-                counts_root: counts_commitment.root(),
-            },
+            key: Key::new(F::CURVE, sizes.map(|size| size as u32), roots),
             shape,
             addresses,
             entries,

@@ -23,6 +23,7 @@ const LONGEST_TABLE: usize = 1 << 20;
 
 /// What one calculation may use.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Limits {
     /// Bytes of the generator's memory. The default, 4 GiB, is all that WebAssembly can address.
     pub memory: usize,
@@ -30,10 +31,16 @@ pub struct Limits {
     pub time: Duration,
 }
 
+impl Limits {
+    /// So many bytes of memory, and so much time.
+    pub fn new(memory: usize, time: Duration) -> Self {
+        Self { memory, time }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
-        let (memory, time) = (4 << 30, Duration::from_secs(600));
-        Self { memory, time }
+        Self::new(4 << 30, Duration::from_secs(600))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{Outputs, ZkeyFile};
+use proofmill::formats::{FileKind, Outputs, ZkeyFile};
 
 use crate::error::Result;
 
@@ -23,7 +23,7 @@ pub struct ExportKey {
 impl ExportKey {
     pub fn run(&self) -> Result<()> {
         let key = ZkeyFile::open(&self.key)?;
-        let output = Outputs::check([&self.output], &[&self.key])?;
+        let output = Outputs::check_for(FileKind::VerifyingKey, [&self.output], &[&self.key])?;
         let json = on_curve!(key.curve(), E => key.parse::<E>()?.verifying_key.to_json());
         Ok(output.write([json.as_bytes()])?)
     }

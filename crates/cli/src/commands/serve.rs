@@ -16,6 +16,7 @@ use crate::flags::{DeviceFlags, GeneratorFlags, memory_size, seconds};
 /// Each device of a list takes whole jobs, and auto is every GPU. With a token, from PROOFMILL_TOKEN
 /// or --token-file, clients must send `Authorization: Bearer TOKEN`.
 #[derive(clap::Args)]
+#[command(mut_arg("trace", |flag| flag.hide(true)))]
 pub struct Serve {
     /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm
     #[arg(long, value_name = "DIR")]

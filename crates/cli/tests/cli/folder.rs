@@ -72,6 +72,10 @@ impl Folder {
         fs::write(self.path(name), contents).unwrap();
     }
 
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
     pub fn create_folder(&self, name: &str) {
         fs::create_dir_all(self.path(name)).unwrap();
     }

@@ -27,6 +27,19 @@ fn a_file_past_its_size_is_refused() {
 }
 
 #[test]
+fn a_list_past_its_length_is_refused() {
+    let folder = Folder::cube();
+    folder.proves("");
+    let zeros = |count: usize| format!("[{}0]", "0,".repeat(count - 1));
+    folder.write("public.json", zeros(1 << 22));
+    folder.refuses(VERIFY, 1, &["is 4194304, but the key takes 2"]);
+    folder.write("public.json", zeros((1 << 22) + 1));
+    for line in [VERIFY, "zkey export soliditycalldata"] {
+        folder.refuses(line, 2, &["public.json: has a list of more than 4194304"]);
+    }
+}
+
+#[test]
 fn an_endless_input_is_refused() {
     let folder = Folder::cube();
     for (script, phrase) in [

@@ -206,6 +206,7 @@ fn proving_holds_the_witness_and_no_copy_of_the_key() {
     let (folder, wires) = (Folder::cube(), 1u32 << 19);
     throwaway(&folder, 3);
     pad_cube(&folder, wires, 2);
+    folder.remove("circuit.zkey");
     let set_up = "groth16 setup circuit.r1cs pot.ptau circuit.zkey --device cpu";
     folder.run(set_up).succeeds();
     folder.run(EXPORT).succeeds();

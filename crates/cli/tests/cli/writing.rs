@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 
-use crate::folder::{Folder, Outcome, PROVE, VERIFY};
+use crate::folder::{EXPORT, Folder, Outcome, PROVE, VERIFY};
 
 /// Each has `out` for one of its outputs, and `./` before its inputs.
 const WRITERS: [&str; 13] = [
@@ -45,6 +45,11 @@ fn prepared() -> Folder {
 #[test]
 fn a_full_disk_or_a_kill_leaves_the_earlier_files() {
     let folder = prepared();
+    // The last of them replaces the key, which it would refuse to do to a ceremony's.
+    folder.remove("circuit.zkey");
+    folder
+        .run("groth16 dev-setup circuit.r1cs circuit.zkey")
+        .succeeds();
     for line in WRITERS.into_iter().chain(FOLDER_WRITERS) {
         // First with no earlier outputs, and then with those of a run that succeeded.
         for _ in 0..2 {
@@ -108,6 +113,38 @@ fn an_output_is_never_an_input_by_any_name() {
         r#""$0" groth16 prove circuit.zkey witness.wtns - input.json >>input.json"#,
     ] {
         folder.refuses_by(&mut folder.shell(script), 2, &["is the same file as"]);
+    }
+}
+
+#[test]
+fn what_a_ceremony_made_is_never_replaced() {
+    let folder = prepared();
+    folder.snarkjs("powersoftau new bn128 2 fresh.ptau");
+    folder.snarkjs("powersoftau contribute fresh.ptau real.ptau -e=test");
+    for line in [
+        "groth16 setup circuit.r1cs pot.ptau circuit.zkey",
+        "groth16 dev-setup circuit.r1cs circuit.zkey",
+        "bench groth16 --log-size 2 --save .",
+        "bench setup --r1cs circuit.r1cs --save real.ptau",
+    ] {
+        folder.refuses(line, 2, &["with contributions", "move it away"]);
+    }
+}
+
+#[test]
+fn a_verifiers_key_is_replaced_only_by_another() {
+    let folder = prepared();
+    let index = "shockwave index circuit.r1cs verifier.key --trace trace.json";
+    for line in [index, index, EXPORT] {
+        folder.run(line).succeeds();
+    }
+    let marked = [b"\xef\xbb\xbf", &folder.read("verification_key.json")[..]];
+    folder.write("marked.json", marked.concat());
+    for key in ["verifier.key", "verification_key.json", "marked.json"] {
+        for prove in ["groth16 prove circuit.zkey", "shockwave prove circuit.r1cs"] {
+            let line = format!("{prove} witness.wtns {key} public.json");
+            folder.refuses(&line, 2, &[key, "would be overwritten"]);
+        }
     }
 }
 

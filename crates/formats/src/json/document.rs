@@ -86,6 +86,9 @@ impl Document {
                 object.require_groth16()?;
                 Ok(Self::Object(object))
             }
+            _ if expected == FileKind::PublicSignals && text.trim() == "null" => {
+                Err(Cause::NullSignals)
+            }
             _ => Err(Cause::malformed("the JSON", "does not start with { or [")),
         }
     }

@@ -3,17 +3,23 @@
 //! Values stay as text until their type is known, so a bare JSON number is read digit for digit
 //! and never passes through a float.
 
+use std::fmt;
+
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::{AdditiveGroup, Field, PrimeField};
 use num_bigint::BigUint;
 use proofmill_arith::Curve;
+use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::{Cause, PointFault};
 
 /// A number with more digits is above every modulus. Converting it would take quadratic time.
 const MAX_DIGITS: usize = 128;
+/// More public signals than a verification key has room for. An item may take two bytes in a file and
+/// over a hundred once read, so the limit on a file's size is not enough.
+const MOST_ITEMS: usize = 1 << 22;
 
 /// A JSON value, and where in its file it is.
 pub(super) struct Node<'a> {
@@ -34,7 +40,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn refuse(&self, problem: impl std::fmt::Display) -> Cause {
+    pub fn refuse(&self, problem: impl fmt::Display) -> Cause {
         Cause::malformed(&self.path, problem)
     }
 
@@ -43,8 +49,12 @@ impl<'a> Node<'a> {
     }
 
     pub fn items(&self) -> Result<impl ExactSizeIterator<Item = Node<'a>>, Cause> {
-        let items: Vec<&RawValue> =
-            serde_json::from_str(self.text).map_err(|_| self.refuse("is not a list"))?;
+        let mut items = Vec::new();
+        let read = serde_json::Deserializer::from_str(self.text).deserialize_seq(Items(&mut items));
+        if items.len() > MOST_ITEMS {
+            return Err(Cause::TooManyItems(MOST_ITEMS));
+        }
+        read.map_err(|_| self.refuse("is not a list"))?;
         Ok(items.into_iter().enumerate().map(|(index, raw)| Node {
             path: format!("{}[{index}]", self.path),
             text: raw.get(),
@@ -119,5 +129,25 @@ impl<'a> Node<'a> {
         } else {
             Ok(Ok(affine))
         }
+    }
+}
+
+/// Collects a list's items, and stops one past the limit.
+struct Items<'list, 'a>(&'list mut Vec<&'a RawValue>);
+
+impl<'a> Visitor<'a> for Items<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut list: S) -> Result<(), S::Error> {
+        while self.0.len() <= MOST_ITEMS
+            && let Some(item) = list.next_element()?
+        {
+            self.0.push(item);
+        }
+        Ok(())
     }
 }

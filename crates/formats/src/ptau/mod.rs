@@ -102,6 +102,11 @@ impl PtauFile {
         self.curve
     }
 
+    /// How many parties contributed, if the file says.
+    pub(crate) fn contributions(&self) -> Option<usize> {
+        self.container.optional(CONTRIBUTIONS)?.count().ok()
+    }
+
     /// The highest power of τ that the file has in G1: 2^(k + 1) − 2 for a file of power k.
     pub fn max_degree(&self) -> usize {
         (2 << self.power) - 2

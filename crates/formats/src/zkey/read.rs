@@ -107,7 +107,7 @@ impl ZkeyFile {
         self.container.section(section)?.points(count)
     }
 
-    fn contributions(&self) -> Result<Option<usize>, Cause> {
+    pub(crate) fn contributions(&self) -> Result<Option<usize>, Cause> {
         let Some(mut section) = self.container.optional(CONTRIBUTIONS) else {
             return Ok(None);
         };

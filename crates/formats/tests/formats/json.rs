@@ -119,7 +119,8 @@ fn public_signals_that_are_not_integers_are_refused() {
     for item in ["1.5", "2.1888e+76", "\"1e3\""] {
         assert_refused(public(&format!("[{item}]"), 1), "may have been rounded");
     }
-    for text in ["null", "\"1\"", "// signals\n[1]"] {
+    assert_refused(public("null\n", 0), "write [] instead");
+    for text in ["true", "\"1\"", "// signals\n[1]"] {
         assert_refused(public(text, 1), "does not start with { or [");
     }
     assert_refused(public("{\"x\": 1}", 1), "is not a list of public signals");

@@ -5,15 +5,11 @@ use proofmill_formats::CurveId;
 use proofmill_shockwave::{COLUMNS_OPENED, Key, soundness_bits};
 
 fn bits([constraints, wires, entries]: [u32; 3]) -> f64 {
-    let key = Key {
-        curve: CurveId::Bn254,
-        constraints,
-        wires,
-        public: 0,
-        entries,
-        entries_root: [0; 32],
-        counts_root: [0; 32],
-    };
+    let key = Key::new(
+        CurveId::Bn254,
+        [constraints, wires, 0, entries],
+        [[0; 32]; 2],
+    );
     soundness_bits(&key).unwrap()
 }
 

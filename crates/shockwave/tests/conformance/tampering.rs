@@ -136,19 +136,13 @@ fn a_key_of_another_field_or_of_any_size() {
     let case = Case::cube();
     let (key, proof) = case.prove_on_cpu();
     let refusal = |key: Key| verify(&key, case.public(), &proof).unwrap_err();
-    let curve = CurveId::Bls12_381;
-    assert!(matches!(
-        refusal(Key {
-            curve,
-            ..key.clone()
-        }),
-        Error::WrongField { .. }
-    ));
-    let sized = |size| Key {
-        constraints: size,
-        wires: size,
-        entries: size,
-        ..key.clone()
+    let mut foreign = key.clone();
+    foreign.curve = CurveId::Bls12_381;
+    assert!(matches!(refusal(foreign), Error::WrongField { .. }));
+    let sized = |size| {
+        let mut key = key.clone();
+        (key.constraints, key.wires, key.entries) = (size, size, size);
+        key
     };
     assert!(matches!(
         refusal(sized(0)),

@@ -32,7 +32,7 @@ fn inputs(steps: i32, depth: i32, divisor: i32) -> String {
 }
 
 fn greedy(memory: usize, time: Duration) -> Generator {
-    Generator::from_bytes("circuit.wasm", &GREEDY.wasm(), Limits { memory, time }).unwrap()
+    Generator::from_bytes("circuit.wasm", &GREEDY.wasm(), Limits::new(memory, time)).unwrap()
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn memory_grows_to_the_limit_and_no_further() {
     assert_says(calculate(&generator, inputs(0, -1, 1)), &phrases);
 
     let (memory, time) = (1 << 16, Duration::MAX);
-    let opened = Generator::from_bytes("circuit.wasm", &GREEDY.wasm(), Limits { memory, time });
+    let opened = Generator::from_bytes("circuit.wasm", &GREEDY.wasm(), Limits::new(memory, time));
     assert!(matches!(opened.unwrap_err().cause, Cause::OutOfMemory(_)));
 }
 
