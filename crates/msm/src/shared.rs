@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ark_ec::short_weierstrass::Affine;
 use proofmill_arith::{Curve, Scalar, Vector};
+use proofmill_device::Error::OutOfMemory;
 use proofmill_device::{Device, Devices, Gate};
 
 use crate::column::Column;
@@ -62,26 +63,31 @@ impl<'a, F: Scalar> SharedBasesBuilder<'a, F> {
             if range.is_empty() && bases > 0 {
                 continue;
             }
-            let columns: Vec<_> = self
-                .columns
-                .iter()
-                .map(|column| column.slice(range.clone()))
-                .collect();
+            let columns = || {
+                self.columns
+                    .iter()
+                    .map(|column| column.slice(range.clone()))
+            };
             // The rest is left for vectors, and for whatever is prepared next.
             let at_most = device.gpu().map_or(0, |gpu| gpu.unreserved());
             let bytes = at_most / 8 * 7;
-            let lanes = Budget::lanes_for(bytes, columns.iter().map(Column::bytes).sum(), options);
-            let shard = Shard::prepare(
-                device,
-                columns,
-                options,
-                Budget {
+            let lanes =
+                Budget::lanes_for(bytes, columns().map(|column| column.bytes()).sum(), options);
+            let prepare = |lanes| {
+                let budget = Budget {
                     bytes,
                     at_most,
                     lanes,
                     host_scalars: true,
-                },
-            )?;
+                };
+                Shard::prepare(device, columns().collect(), options, budget)
+                    .map(|shard| (shard, lanes))
+            };
+            let (shard, lanes) = match prepare(lanes) {
+                // The buckets of a window that the caller fixed may fit only once.
+                Err(Error::Device(OutOfMemory { .. })) if lanes > 1 => prepare(1),
+                prepared => prepared,
+            }?;
             parts.push(Part {
                 range,
                 shard,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use proofmill_arith::{FieldSpec, GroupSpec, PairingCurve, Vector};
+use proofmill_device::Error::OutOfMemory;
 use proofmill_device::{Device, Gate, GpuInfo, Program, Queue, Reservation, footprint, timeline};
 use proofmill_msm::Options;
 use proofmill_msm::internal::{self as msm, Budget, Column, Profile, Shard};
@@ -50,6 +51,26 @@ impl<E: PairingCurve> Share<E> {
         rows: Range<usize>,
         options: &Options,
     ) -> Result<Self, Error> {
+        let prepare = |most_lanes| {
+            let (wires, rows) = (wires.clone(), rows.clone());
+            Self::with_lanes(device, key, matrices, wires, rows, options, most_lanes)
+        };
+        match prepare(usize::MAX) {
+            // The buckets of a window that the caller fixed may fit only once.
+            Err(Error::Device(OutOfMemory { .. })) => prepare(1),
+            prepared => prepared,
+        }
+    }
+
+    fn with_lanes(
+        device: &Device,
+        key: &Key<E>,
+        matrices: &Matrices<E::ScalarField>,
+        wires: Range<usize>,
+        rows: Range<usize>,
+        options: &Options,
+        most_lanes: usize,
+    ) -> Result<Self, Error> {
         let h = Column::shared(0, &key.h).slice(rows.clone());
         let columns = [
             Column::shared(0, &key.a),
@@ -75,8 +96,9 @@ impl<E: PairingCurve> Share<E> {
             let spare = available
                 .checked_sub(least)
                 .ok_or_else(|| gpu.shortage(least, available))?;
-            lanes =
-                Budget::lanes_for(spare, point_bytes, options).min(1 + spare / 4 / for_each_proof);
+            lanes = Budget::lanes_for(spare, point_bytes, options)
+                .min(1 + spare / 4 / for_each_proof)
+                .min(most_lanes);
             claims = Some((
                 Gate::new(lanes),
                 gpu.reserve(kept + lanes * for_each_proof)?,

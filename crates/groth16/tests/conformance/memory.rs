@@ -78,6 +78,14 @@ fn the_need_that_a_refusal_names_suffices() {
 }
 
 #[test]
+fn a_window_whose_buckets_fit_only_once_is_accepted() {
+    // The buckets of the five sums take about 120 MiB, and so small a key would get four lanes.
+    let (dense, budget) = (Dense::new(6), 400 << 20);
+    let options = Options::default().plan("window=14".parse().unwrap());
+    resident_bytes(&dense.key, &dense.witness(0), &options.no_table(), budget);
+}
+
+#[test]
 fn a_tight_budget_shrinks_the_tables() {
     let dense = Dense::new(10);
     let (key, witness) = (&dense.key, dense.witness(0));

@@ -35,6 +35,15 @@ fn any_budget_gives_the_sum_or_says_what_is_needed() {
 }
 
 #[test]
+fn a_window_whose_buckets_fit_only_once_is_accepted() {
+    // 16 sets of 2^15 buckets take 64 MiB, and so few bases would get four lanes.
+    let (devices, rng) = (accelerator().with_memory(200 << 20), &mut rng(2));
+    let (bases, scalars) = (random_points::<Bn254G1>(40, rng), random_values(40, rng));
+    let prepared = Bases::prepare(&devices, &bases, &planned("window=16").no_table()).unwrap();
+    assert_eq!(prepared.msm(&scalars).unwrap(), expected(&bases, &scalars));
+}
+
+#[test]
 fn bases_leave_room_for_vectors_that_are_on_the_device() {
     let (devices, rng) = (accelerator().with_memory(6 << 20), &mut rng(3));
     let (bases, scalars) = (

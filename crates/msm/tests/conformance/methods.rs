@@ -99,6 +99,9 @@ fn other_kinds_of_curve() {
 
 /// Scalars near r and r / 2 carry out of the top window, which is where the papers go wrong.
 fn every_window<C: Curve>(step: usize) {
+    // The widest windows take tens of GiB, which must leave some for the other tests.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let devices = accelerator();
     let widest = if is_real_gpu(&devices) { 24 } else { 11 };
     for window in (1..=widest).step_by(step) {
