@@ -327,9 +327,9 @@ fn a_division_under_a_cast_stays_under_its_guard() {
     assert_eq!(a.to_vec().unwrap(), [7; 8]);
 }
 
-/// An array goes by value up to 512 bytes, so it takes several.
+/// An array goes by value up to 512 bytes, so it takes several. NVIDIA's OpenCL has room for these.
 #[test]
-fn captures_too_large_for_a_kernel_are_refused() {
+fn captures_are_refused_if_too_large_for_a_kernel() {
     let on = loops(&proofmill_testkit::accelerator());
     let [a, b, c, d, e, f, g, h] = [[7u32; 128]; 8];
     let mut out = Vector::from(vec![0u32; 4]);
@@ -339,9 +339,14 @@ fn captures_too_large_for_a_kernel_are_refused() {
             out[i] = a[i] + b[i] + c[i] + d[i] + e[i] + f[i] + g[i] + h[i];
         }
     );
-    let message = launched.unwrap_err().to_string();
-    assert!(
-        message.contains("put large captured values in a vector"),
-        "{message}"
-    );
+    if proofmill_testkit::gpu().info().max_arguments > 8 * size_of_val(&a) {
+        launched.unwrap();
+        assert_eq!(out.to_vec().unwrap(), [56; 4]);
+    } else {
+        let message = launched.unwrap_err().to_string();
+        assert!(
+            message.contains("put large captured values in a vector"),
+            "{message}"
+        );
+    }
 }
