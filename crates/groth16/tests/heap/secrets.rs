@@ -41,8 +41,9 @@ unsafe impl GlobalAlloc for Searching {
 }
 
 fn has_secret(bytes: &[u8]) -> bool {
-    let wanted = WANTED.each_ref().map(|limb| limb.load(Relaxed));
-    (bytes.as_chunks().0.iter()).any(|limb| wanted.contains(&u64::from_le_bytes(*limb)))
+    // A local copy of the limbs would stay on the stack, and reach the heap as a value's padding.
+    let is_wanted = |limb| WANTED.iter().any(|wanted| wanted.load(Relaxed) == limb);
+    (bytes.as_chunks().0.iter()).any(|limb| is_wanted(u64::from_le_bytes(*limb)))
 }
 
 /// Looks for the value in Montgomery form, and for it and its negation as integers.
