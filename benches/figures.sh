@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Measures the GPU figures of docs/performance.md and docs/methods.md, in about three minutes.
+# shellcheck disable=SC2329 # The sections are called by name, at the end.
+# Measures the GPU figures of docs/performance.md, in about three minutes.
 #
 #   benches/figures.sh FOLDER [SECTION...]    writes FOLDER/SECTION.jsonl; all sections by default
 #
@@ -31,7 +32,7 @@ ceilings() {
 msm() {
     each_group bench msm --on-device --log-size 10,12,14,16,18,20,22 --runs 15 -v
     for curve in bn254 bls12-381 bls12-377; do
-        bench msm --on-device --curve $curve --log-size 24 --runs 5
+        bench msm --on-device --curve "$curve" --log-size 24 --runs 5
     done
     bench ntt --on-device --log-size 20,22,24
 }
@@ -44,7 +45,7 @@ scalars() {
 
 opencl() {
     for curve in bn254 bls12-381; do
-        bench msm --on-device --device opencl --curve $curve --log-size 20,22 --runs 15
+        bench msm --on-device --device opencl --curve "$curve" --log-size 20,22 --runs 15
     done
 }
 
@@ -53,7 +54,7 @@ planner() {
         local plans=(--plan '') middle=$((size < 12 ? size + 2 : size < 21 ? size : 21))
         for step in -2 -1 0 1 2; do plans+=(--plan "window=$((middle + step))"); done
         for rounds in 0 2 4; do plans+=(--plan "affine=$rounds"); done
-        bench msm --on-device --log-size $size "${plans[@]}" --runs $((size < 20 ? 30 : 5))
+        bench msm --on-device --log-size "$size" "${plans[@]}" --runs $((size < 20 ? 30 : 5))
     done
 }
 
@@ -86,7 +87,7 @@ huge() {
 
 devices() {
     for list in cuda,cpu cuda,cuda; do
-        bench groth16 --log-size 20 --device $list --memory 30G -v
+        bench groth16 --log-size 20 --device "$list" --memory 30G -v
     done
     bench msm --log-size 19,20,21,22
 }
@@ -112,7 +113,7 @@ papers() {
 
 balance() {
     local rounds=()
-    for _ in {1..30}; do rounds+=(--scalars uniform,clustered,equal,bits); done
+    for _ in {1..30}; do rounds+=(--scalars 'uniform,clustered,equal,bits'); done
     bench msm --curve bls12-381 --log-size 22 --method input-balanced --on-device --runs 1 "${rounds[@]}"
 }
 

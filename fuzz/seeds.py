@@ -75,7 +75,7 @@ def main() -> None:
     for path in ROOT.glob("examples/*/*.json"):
         add_file(path, path.parent.name)
     for part in ["key", "proof"]:
-        stored = ROOT / f"crates/shockwave/tests/data/cube.{part}"
+        stored = ROOT / f"crates/testing/suite/tests/data/cube.{part}"
         add(f"shockwave_{part}", "cube", stored.read_bytes())
 
 

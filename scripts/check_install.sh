@@ -34,7 +34,8 @@ crate() {
     sed --quiet '/^```rust/,/^```$/{/^```/!p}' clone/README.md >user/src/main.rs
     cargo run "${manifest[@]}" | grep pi_a
     # With no feature, none of these is built.
-    cargo tree "${manifest[@]}" --prefix none | { ! grep -E '^(wasmtime|bellman|bellperson|ark-groth16) '; }
+    cargo tree "${manifest[@]}" --prefix none >dependencies
+    if grep -E '^(wasmtime|bellman|bellperson|ark-groth16) ' dependencies; then return 1; fi
     for feature in arkworks bellman bellperson sapling witness; do
         cargo check "${manifest[@]}" --features "proofmill/$feature"
     done
@@ -42,10 +43,13 @@ crate() {
 
 packages() {
     cargo package --quiet --manifest-path clone/Cargo.toml --workspace --no-verify \
-        --exclude proofmill-testkit --exclude proofmill-random-bodies
-    local files=('crates/*/kernels/*' 'crates/*/include/*' ':!crates/testkit')
-    git -C clone ls-files "${files[@]}" | while IFS=/ read -r _ name file; do
-        tar --list --file "$CARGO_TARGET_DIR/package/proofmill-$name"-[0-9]*.crate --wildcards "*/$file"
+        --exclude proofmill-testkit --exclude proofmill-loop-bodies --exclude proofmill-suite \
+        --exclude proofmill-fuzz
+    local files=('crates/*/kernels/*' 'crates/*/include/*' ':!crates/testing') path
+    git -C clone ls-files "${files[@]}" | while read -r path; do
+        [[ $path =~ ([^/]+)/((kernels|include)/.*) ]]
+        tar --list --file "$CARGO_TARGET_DIR/package/proofmill-${BASH_REMATCH[1]}"-[0-9]*.crate \
+            --wildcards "*/${BASH_REMATCH[2]}"
     done | wc --lines
 }
 

@@ -1,6 +1,6 @@
 """Derives the order in which the suboptimal double-base search tries its leading terms.
 
-    python3 scripts/leading_order.py > crates/scalarmul/src/chain/leading_order.rs
+    python3 scripts/leading_order.py > crates/compute/msm/src/papers/chain/leading_order.rs
 
 For each b, it draws 256-bit scalars for which a term 2^a 3^b may lead, finds their greedy chains in
 exact arithmetic, and ranks b by their mean cost. The draws are seeded, so the output never changes.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the program and the conformance suite into a folder that runs on a GPU machine with no Rust
+# Packs the program and the `conformance` and `heap` tests into a folder that runs on a GPU machine with no Rust
 # toolchain. Needs jq and strip.
 #
 #   scripts/pack.sh [FOLDER]    target/pack by default; then run FOLDER/run.sh on that machine
@@ -8,17 +8,12 @@ folder=$(realpath -m "${1:-$(dirname "$0")/../target/pack}")
 cd "$(dirname "$0")/.."
 
 # Built apart from the tests, the program would have other features and compile everything again.
-built=$(cargo build --release --workspace --bin proofmill --test conformance --test heap \
+built=$(cargo build --profile "${PROOFMILL_TEST_PROFILE:-release}" --workspace --bin proofmill --test conformance --test heap \
     --message-format json-render-diagnostics)
 program=$(jq --raw-output 'select(.target.kind == ["bin"]) | .executable' <<<"$built")
-# Several packages have a test named conformance, so each is renamed after its crate's folder.
-tests=$(
-    jq --raw-output 'select(.executable and .profile.test)
-        | "\(.manifest_path | split("/")[-2])-\(.target.name) \(.executable)"' <<<"$built"
-)
+tests=$(jq --raw-output 'select(.executable and .profile.test) | "\(.target.name) \(.executable)"' <<<"$built")
 
 mkdir -p "$folder/suite" "$folder/example"
-rm -f "$folder"/suite/*-{conformance,heap}
 strip -o "$folder/proofmill" "$program"
 while read -r name executable; do
     strip -o "$folder/suite/$name" "$executable"

@@ -37,10 +37,18 @@ prove_example() {
             "$from/verification_key.json" "$to.public.json" "$to.proof.json"
 }
 
+# A filter matches anywhere in a test's name, so the tests of one module are listed and named exactly.
+# Compiling for CUDA without a card is left out, since the card's own tests do so anyway.
+run_module() {
+    local suite=$here/suite/conformance names
+    mapfile -t names < <("$suite" --list --skip cuda_text "${@:3}" | sed -n "s/^\($2::.*\): test$/\1/p")
+    ((${#names[@]})) && PROOFMILL_TEST_DEVICE=$1 "$suite" --exact "${names[@]}"
+}
+
 # The summary is checked as well as the exit status, so that a mere warning fails too.
 sanitize() {
-    local tool=$1 report=$scratch/$1-${2##*/}
-    shift
+    local tool=$1 report=$scratch/$1-$2
+    shift 2
     compute-sanitizer --tool "$tool" --error-exitcode 1 "$@" | tee "$report" &&
         grep -Eq 'SUMMARY: 0 (errors|hazards)' "$report"
 }
@@ -60,16 +68,13 @@ if [[ ${1:-} == sanitize ]]; then
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
-        for test in curves ntt sparse combine merkle msm loops; do
-            filter=(--skip ::cpu)
-            [[ $test == msm ]] && filter=(each_kernel)
-            [[ $test == curves ]] && filter=(bn254_g1::field)
-            start "$tool-$test" sanitize "$tool" "$here/suite/$test-conformance" \
-                --test-threads 1 "${filter[@]}"
+        for module in curves::bn254_g1::field poly::ntt poly::sparse msm::combine merkle each_kernel loops; do
+            start "$tool-${module//::/-}" sanitize "$tool" "$module" "$here/suite/conformance" \
+                --test-threads 1 --skip ::cpu --skip cuda_text "$module"
         done
-        start "$tool-setup" sanitize "$tool" "$here/proofmill" bench groth16 --device cuda \
+        start "$tool-setup" sanitize "$tool" setup "$here/proofmill" bench groth16 --device cuda \
             --log-size 6 --runs 1
-        start "$tool-shockwave" sanitize "$tool" "$here/proofmill" bench shockwave --device cuda \
+        start "$tool-shockwave" sanitize "$tool" shockwave "$here/proofmill" bench shockwave --device cuda \
             --log-size 10 --runs 1
     done
 else
@@ -80,9 +85,11 @@ else
     filter=()
     for device in "$@"; do
         start "$device-example" prove_example "$device"
-        for test in "$here"/suite/*; do
-            start "$device-${test##*/}" env PROOFMILL_TEST_DEVICE="$device" "$test" "${filter[@]}"
+        # A process for each module, which gives each a log and uses more cores.
+        for module in base curves groth16 loops merkle msm poly shockwave; do
+            start "$device-$module" run_module "$device" "$module" "${filter[@]}"
         done
+        start "$device-heap" env PROOFMILL_TEST_DEVICE="$device" "$here/suite/heap" "${filter[@]}"
         filter=(--skip ::cpu)
     done
 fi

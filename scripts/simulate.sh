@@ -46,7 +46,7 @@ simulate() {
     fi
 }
 suite() {
-    simulate "suite/$1-conformance" --test-threads 1 --skip ::cpu "${@:2}"
+    simulate suite/conformance --test-threads 1 --skip ::cpu --skip cuda_text "$@"
 }
 bench() {
     simulate proofmill bench "$@" --runs 1
@@ -60,11 +60,11 @@ simulate proofmill groth16 dev-setup "$example/circuit.r1cs" circuit.zkey
 simulate proofmill shockwave prove "$example"/{circuit.r1cs,witness.wtns} proof.bin public.json
 bench setup --r1cs "$example/circuit.r1cs"
 bench loops --case sumcheck,rows --log-size 6
-suite combine long::device
-suite sparse bn254 one_long_row
-suite merkle elements_of_32_bytes any_number_of_leaves leaves_may_start
-suite ntt small_groups
-suite loops scans
+suite combine::long::device
+suite sparse::bn254 one_long_row
+suite elements_of_32_bytes any_number_of_leaves leaves_may_start
+suite ntt::small_groups
+suite loops::scans
 # A simulator does some ten thousand field products a second, so the rest take the smallest curve.
 bench msm --curve secp128r1 --log-size 3 --plan window=8,levels=17,affine=2
 bench msm --curve secp128r1 --log-size 2 --method cuzk,wlc,wlc-homogeneous,input-balanced --plan window=4
@@ -73,12 +73,12 @@ bench msm --curve secp128r1 --log-size 1 --method dbc,binary,window,pippenger-4 
 bench msm --curve secp128r1 --log-size 4 --method pippenger-1
 # The benchmark's work grows with the work-group.
 OCLGRIND_MAX_WGSIZE=1 bench arith --curve secp128r1
-suite curves secp128r1::field_and_points
+suite curves::secp128r1::field_and_points
 
 sort --unique kernels | xargs | fold --spaces --width 100
 # Names in capitals are macros. Sampling starts at 2^17 terms, which would take two minutes more.
 echo sample_scalars >>kernels
-missing=$(grep -Poh '^KERNEL \K[a-z]\w*' "$root"/crates/*/kernels/*.cl | grep -vxFf kernels | xargs || true)
+missing=$(grep -rPoh --include '*.cl' '^KERNEL \K[a-z]\w*' "$root/crates" | grep -vxFf kernels | xargs || true)
 if [[ -n $missing ]]; then
     echo "FAILED: no case ran $missing"
     failed=1

@@ -10,6 +10,7 @@ install_system_packages() {
     compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null || missing+=(pocl-opencl-icd)
     /sbin/ldconfig -p | grep 'libOpenCL\.so\.1' >/dev/null || missing+=(ocl-icd-libopencl1)
     command -v openssl >/dev/null || missing+=(openssl)
+    pkg-config --exists openssl 2>/dev/null || missing+=(libssl-dev pkg-config)
     [[ -x /sbin/ip ]] || command -v ip >/dev/null || missing+=(iproute2)
     command -v curl >/dev/null || missing+=(curl)
     command -v jq >/dev/null || missing+=(jq)
@@ -35,10 +36,12 @@ install_python_packages() {
     "$tools/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
+# The first argument names a folder under target/tools.
 install_node_packages() {
-    local stamp="$tools/node/installed"
+    local folder="$tools/$1" stamp="$tools/$1/installed"
+    shift
     [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
-    npm install --prefix "$tools/node" --no-audit --no-fund --loglevel error "$@" &&
+    npm install --prefix "$folder" --no-audit --no-fund --loglevel error "$@" &&
         echo "$*" >"$stamp"
 }
 
@@ -46,9 +49,13 @@ install_system_packages &&
     install_python_packages 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-nvrtc-cu12==12.9.*' \
         'numpy==2.*' 'ray==2.60.*' 'tqdm==4.*' 'types-tqdm==4.*' \
         'pytest==9.*' 'pytest-timeout==2.*' 'py_ecc==8.*' 'mypy==2.5.*' 'uv==0.13.*' &&
-    install_node_packages snarkjs@0.7.6 circom2@0.2.23 ||
+    install_node_packages node snarkjs@0.7.6 circom2@0.2.23 &&
+    install_node_packages old-circom circom-0.5.10@npm:circom@0.5.10 circom-0.5@npm:circom@0.5.46 \
+        circom-2.0.3@npm:circom2@0.2.2 circom-2.0.6@npm:circom2@0.2.4 circom-2.1.6@npm:circom2@0.2.16 ||
     return
 
 PROOFMILL_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.13 -print -quit)
 export PROOFMILL_NVRTC
+# The older compilers stay off the PATH, since their commands have the same name as the newest.
+export PROOFMILL_OLD_CIRCOM="$tools/old-circom/node_modules"
 export PATH="$tools/node/node_modules/.bin:$tools/venv/bin:$PATH"

@@ -4,35 +4,35 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../crates/witness/src/error.rs"]
+#[path = "../../crates/circuits/witness/src/error.rs"]
 mod error;
 #[allow(dead_code)]
-#[path = "../../crates/witness/src/inputs.rs"]
+#[path = "../../crates/circuits/witness/src/inputs.rs"]
 mod inputs;
 #[allow(dead_code)]
-#[path = "../../crates/witness/src/names.rs"]
+#[path = "../../crates/circuits/witness/src/names.rs"]
 mod names;
-#[path = "../../crates/witness/src/number.rs"]
-mod number;
 
 use error::{Cause, Error};
+use proofmill_formats::{CurveId, CurveIdExt, Prime};
 use proofmill_fuzz::Outcome;
 use serde_json::Value;
 
 fn read(bytes: &[u8]) -> Outcome {
-    let signals = inputs::Inputs::from_bytes("input", bytes)?.signals::<ark_bn254::Fr>(0)?;
+    let prime = Prime::new(&CurveId::Bn254.scalar_prime())?;
+    let mut signals = inputs::Inputs::from_bytes("input", bytes)?.signals(&prime, 0)?;
+    inputs::check_distinct(&signals)?;
+    if let Some(fault) = signals.iter_mut().find_map(|signal| signal.fault.take()) {
+        return Err(fault.into());
+    }
     for signal in &signals {
+        assert_eq!(signal.values.len(), signal.count * prime.width());
+        assert!((signal.values.chunks(prime.width())).all(|value| prime.exceeds(value)));
         assert!(names::outer_hashes(&signal.name).all(|(hash, name)| hash == names::hash(name)));
     }
     // serde_json's tree keeps one of two members with the same name, so it may have fewer values.
     if let Ok(tree) = serde_json::from_slice(bytes) {
-        assert!(
-            signals
-                .iter()
-                .map(|signal| signal.values.len())
-                .sum::<usize>()
-                >= leaves(&tree)
-        );
+        assert!(signals.iter().map(|signal| signal.count).sum::<usize>() >= leaves(&tree));
     }
     Ok(())
 }

@@ -4,17 +4,16 @@
 use std::sync::LazyLock;
 
 use ark_bn254::{Bn254, Fr};
-use proofmill_formats::{
-    CurveId, Proof, ProofFile, PublicFile, SnarkjsCurve, VerifyingKeyFile, public_to_json,
-};
+use proofmill_formats::{CurveId, PublicFile, SnarkjsCurve, public_to_json};
 use proofmill_fuzz::{Outcome, cube_witness, is_sampled, on_curve};
 use proofmill_groth16::Verifier;
+use proofmill_groth16::{Proof, ProofFile, VerifyingKeyFile};
 
 /// A valid claim about `examples/cube`, one part of which the input replaces.
 static CUBE: LazyLock<(Verifier<Bn254>, Vec<Fr>, Proof<Bn254>)> = LazyLock::new(|| {
     let key = &include_bytes!("../../examples/cube/verification_key.json")[..];
     let key = VerifyingKeyFile::from_bytes("key", key.into()).unwrap();
-    let proof = &include_bytes!("../../crates/formats/tests/data/cube_proof.json")[..];
+    let proof = &include_bytes!("../../crates/testing/suite/tests/data/cube_proof.json")[..];
     let proof = ProofFile::from_bytes("proof", proof.into()).unwrap();
     let verifier = Verifier::new(&key.parse().unwrap());
     (

@@ -3,9 +3,9 @@
 
 use ark_bn254::Bn254;
 use proofmill_device::Devices;
-use proofmill_formats::PtauFile;
+use proofmill_engine::typed::groth16::setup;
+use proofmill_formats::{PreparedPtauExt, PtauFile};
 use proofmill_fuzz::{Outcome, cube, is_sampled, on_curve};
-use proofmill_groth16::setup;
 
 fn read(bytes: &[u8]) -> Outcome {
     let file = PtauFile::from_bytes("input", bytes.to_vec().into())?;

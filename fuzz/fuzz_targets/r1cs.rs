@@ -3,9 +3,10 @@
 
 use ark_bn254::Bn254;
 use proofmill_device::Devices;
+use proofmill_engine::typed::groth16::dev_setup;
 use proofmill_formats::R1csFile;
 use proofmill_fuzz::{Outcome, is_sampled, on_curve};
-use proofmill_groth16::{check_witness, dev_setup};
+use proofmill_groth16::check_witness;
 
 fn read(bytes: &[u8]) -> Outcome {
     let file = R1csFile::from_bytes("input", bytes.to_vec().into())?;

@@ -4,8 +4,8 @@
 use proofmill_fuzz::{Outcome, cube_witness, on_curve};
 use proofmill_shockwave::{Key, Proof, soundness_bits, verify};
 
-const KEY: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.key");
-const PROOF: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.proof");
+const KEY: &[u8] = include_bytes!("../../crates/testing/suite/tests/data/cube.key");
+const PROOF: &[u8] = include_bytes!("../../crates/testing/suite/tests/data/cube.proof");
 
 fn read(bytes: &[u8]) -> Outcome {
     let key = Key::from_bytes("input", bytes.to_vec().into())?;

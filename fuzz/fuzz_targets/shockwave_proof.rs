@@ -4,8 +4,8 @@
 use proofmill_fuzz::{Outcome, cube_witness};
 use proofmill_shockwave::{Key, Proof, verify};
 
-const KEY: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.key");
-const PROOF: &[u8] = include_bytes!("../../crates/shockwave/tests/data/cube.proof");
+const KEY: &[u8] = include_bytes!("../../crates/testing/suite/tests/data/cube.key");
+const PROOF: &[u8] = include_bytes!("../../crates/testing/suite/tests/data/cube.proof");
 
 fn read(bytes: &[u8]) -> Outcome {
     let proof = Proof::from_bytes("input", bytes.to_vec().into())?;

@@ -9,7 +9,8 @@ use proofmill_groth16::check_witness;
 fn read(bytes: &[u8]) -> Outcome {
     let file = WtnsFile::from_bytes("input", bytes.to_vec().into())?;
     on_curve!(file.curve(), E => {
-        let (witness, mut written) = (file.parse::<E>()?, Vec::new());
+        let witness = file.parse::<E>()?;
+        let mut written = Vec::new();
         witness.write(&mut written).unwrap();
         let copy = WtnsFile::from_bytes("copy", written.into()).unwrap();
         assert_eq!(*copy.parse::<E>().unwrap(), *witness);

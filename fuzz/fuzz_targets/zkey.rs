@@ -3,9 +3,10 @@
 
 use ark_bn254::Bn254;
 use proofmill_device::Devices;
-use proofmill_formats::{SnarkjsCurve, Zkey, ZkeyFile};
+use proofmill_engine::typed::groth16::Prover;
+use proofmill_formats::SnarkjsCurve;
 use proofmill_fuzz::{Outcome, cube_witness, is_sampled, on_curve};
-use proofmill_groth16::Prover;
+use proofmill_groth16::{Zkey, ZkeyExt, ZkeyFile};
 use proofmill_msm::Options;
 
 fn read(bytes: &[u8]) -> Outcome {
@@ -34,7 +35,7 @@ fn write_back<E: SnarkjsCurve>(key: &Zkey<E>) {
     let file = ZkeyFile::from_bytes("copy", written.into()).unwrap();
     let copy = file.parse::<E>().unwrap();
     assert!(copy.verifying_key == key.verifying_key);
-    assert!(copy.coefficients.iter().eq(key.coefficients.iter()));
+    assert!(copy.coefficients().iter().eq(key.coefficients().iter()));
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofmill_fuzz::run(read, bytes));

@@ -1,5 +1,6 @@
-// Hand-written rivals of the loops in src/loops, over the field `fe`.
+// Hand-written kernels to compare with the loops in src/loops, over the field `fe`.
 
+// The line through (0, low) and (1, high), at r.
 INLINE fe between(fe low, fe high, fe r) { return fe_add(low, fe_mul(r, fe_sub(high, low))); }
 
 // The sums of a b c at 0, 2 and 3.
@@ -12,6 +13,7 @@ INLINE sums add_sums(sums a, sums b) {
   return a;
 }
 
+// Adds up the work-group's sums in a tree, and writes the result to its place in `totals`.
 INLINE void total_group(IN_SHARED sums *slots, sums own, GLOBAL sums *totals) {
   NO_UNROLL for (u32 left = GROUP / 2; left != 0; left >>= 1) {
     if (thread_in_group() >= left && thread_in_group() < 2 * left) slots[thread_in_group()] = own;
@@ -31,6 +33,7 @@ INLINE sums fold_pair(const GLOBAL fe *RESTRICT table, GLOBAL fe *RESTRICT folde
   return line;
 }
 
+// One sumcheck round over three tables that lie end to end. Each work-group leaves one partial sum.
 KERNEL cubic_round(const GLOBAL fe *RESTRICT tables, GLOBAL fe *RESTRICT folded, u32 quarter, fe r,
                    GLOBAL sums *RESTRICT totals) {
   SHARED sums slots[GROUP];
@@ -46,6 +49,7 @@ KERNEL cubic_round(const GLOBAL fe *RESTRICT tables, GLOBAL fe *RESTRICT folded,
   total_group(slots, own, totals);
 }
 
+// One work-group adds up the `count` partial sums.
 KERNEL finish_round(const GLOBAL sums *RESTRICT partial, u32 count, GLOBAL sums *RESTRICT totals) {
   SHARED sums slots[GROUP];
   sums own = {{fe_zero(), fe_zero(), fe_zero()}};

@@ -2,15 +2,16 @@
 
 use ark_ec::short_weierstrass::{Affine, Bucket, Projective};
 use proofmill_arith::{Curve, GroupSpec, as_bytes, as_bytes_mut};
+use proofmill_device::DevicesExt;
 use proofmill_device::{Device, Gpu, args};
-use proofmill_msm::internal::program_like_accumulation;
+use proofmill_msm::program_like_accumulation;
 
 use crate::curves::{CurveName, GroupName, name};
 use crate::runner::Clock;
 use crate::{Case, RandomBases, Result, Runner, parallel};
 
 const INPUTS: usize = 64;
-/// What one thread does.
+/// The field products, and below the point additions, that one thread does in a run.
 const PRODUCTS: usize = 2048;
 const ADDITIONS: usize = 256;
 /// Work-groups for each multiprocessor of a card: whole waves at any residency up to 4.
@@ -79,8 +80,10 @@ impl Arguments {
     }
 }
 
+/// What one thread of the kernel `multiply` computes. Each product needs the one before it.
 fn multiply<C: Curve>(inputs: &[Affine<C>], thread: usize) -> C::BaseField {
-    let (mut a, mut b) = (inputs[thread % INPUTS].x, inputs[thread % INPUTS].y);
+    let mut a = inputs[thread % INPUTS].x;
+    let mut b = inputs[thread % INPUTS].y;
     for _ in 0..PRODUCTS / 2 {
         a *= b;
         b *= a;
@@ -88,6 +91,7 @@ fn multiply<C: Curve>(inputs: &[Affine<C>], thread: usize) -> C::BaseField {
     b
 }
 
+/// What one thread of the kernel `add` computes.
 fn add<C: Curve>(inputs: &[Affine<C>], thread: usize) -> Bucket<C> {
     let mut sum = Bucket::ZERO;
     (0..=ADDITIONS).for_each(|step| sum += inputs[(thread + step) % INPUTS]);
@@ -108,12 +112,11 @@ fn launch<C: Curve>(
         include_str!("../kernels/ceilings.cl")
     );
     let program = program_like_accumulation(gpu.info(), &GroupSpec::of::<C>(), "ceilings", text);
-    let (kernel, stream) = (gpu.module(&program)?.kernel(kernel)?, gpu.stream()?);
+    let kernel = gpu.module(&program)?.kernel(kernel)?;
+    let stream = gpu.stream()?;
     let mut results = vec![C::BaseField::default(); threads * width];
-    let (input, output) = (
-        gpu.scratch(size_of_val(inputs))?,
-        gpu.scratch(size_of_val(&results[..]))?,
-    );
+    let input = gpu.scratch(size_of_val(inputs))?;
+    let output = gpu.scratch(size_of_val(&results[..]))?;
     stream.upload(as_bytes(inputs), &input, 0)?;
     stream.synchronize()?;
     clock.time(|| {

@@ -1,13 +1,18 @@
 //! `bench groth16`. The prover verifies every proof, so that check is on the clock.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use ark_bls12_381::Bls12_381;
-use ark_bn254::Bn254;
 use clap::value_parser;
 use proofmill_arith::PairingCurve;
-use proofmill_formats::{CurveId, FileKind, Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile};
-use proofmill_groth16::{Prover, SyntheticCircuit};
+use proofmill_device::Devices;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::typed::for_each_index;
+use proofmill_engine::typed::groth16::{Prover, ProverExt};
+use proofmill_engine::{DenseCircuit, FileKind, Input, Key, Source, Witness};
+use proofmill_formats::CurveId;
+use proofmill_groth16::{SyntheticCircuit, Zkey};
+use proofmill_msm::Options;
 
 use crate::curves::{CurveName, name};
 use crate::runner::Clock;
@@ -15,7 +20,7 @@ use crate::variants::Variants;
 use crate::{Case, Error, Result, Runner};
 
 /// A batch of the synthetic circuit goes round this many witnesses.
-const WITNESSES_IN_BATCH: u64 = 4;
+const WITNESSES_IN_BATCH: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,8 +51,73 @@ pub struct Arguments {
     variants: Variants,
 }
 
-/// Puts one run on the clock.
-type Run<'a, E> = &'a mut dyn FnMut(&Prover<E>, &mut Clock) -> Result<()>;
+/// What is proved: a key, and a source of witnesses for it.
+trait Subject {
+    type Prover: Sync;
+    type Witness: Sync;
+
+    fn load(&self, devices: &Devices, options: &Options) -> Result<Self::Prover>;
+    fn witness(&self, seed: u64) -> Self::Witness;
+    fn prove(prover: &Self::Prover, witness: &Self::Witness) -> Result<()>;
+    fn concurrency(prover: &Self::Prover) -> usize;
+    fn devices(prover: &Self::Prover) -> String;
+}
+
+/// On the curves of snarkjs, the engine's prover: the very code that the commands run.
+struct ThroughEngine<'a>(Key, &'a dyn Fn(u64) -> Witness);
+
+impl Subject for ThroughEngine<'_> {
+    type Prover = proofmill_engine::Prover;
+    type Witness = Witness;
+
+    fn load(&self, devices: &Devices, options: &Options) -> Result<Self::Prover> {
+        Ok(self.0.load(devices, options)?)
+    }
+
+    fn witness(&self, seed: u64) -> Witness {
+        self.1(seed)
+    }
+
+    fn prove(prover: &Self::Prover, witness: &Witness) -> Result<()> {
+        Ok(prover.prove(Input::Values(witness)).map(drop)?)
+    }
+
+    fn concurrency(prover: &Self::Prover) -> usize {
+        prover.concurrency()
+    }
+
+    fn devices(prover: &Self::Prover) -> String {
+        prover.devices()
+    }
+}
+
+/// On other curves, the library's generic prover.
+struct Typed<E: PairingCurve>(Zkey<E>, SyntheticCircuit<E>);
+
+impl<E: PairingCurve> Subject for Typed<E> {
+    type Prover = Prover<E>;
+    type Witness = proofmill_formats::Witness<E::ScalarField>;
+
+    fn load(&self, devices: &Devices, options: &Options) -> Result<Prover<E>> {
+        Ok(Prover::new(devices, &self.0, options)?)
+    }
+
+    fn witness(&self, seed: u64) -> Self::Witness {
+        self.1.witness(seed)
+    }
+
+    fn prove(prover: &Prover<E>, witness: &Self::Witness) -> Result<()> {
+        Ok(prover.prove(witness).map(drop)?)
+    }
+
+    fn concurrency(prover: &Prover<E>) -> usize {
+        prover.concurrency()
+    }
+
+    fn devices(prover: &Prover<E>) -> String {
+        prover.devices()
+    }
+}
 
 impl Arguments {
     pub(crate) fn inputs(&self) -> Vec<&Path> {
@@ -60,148 +130,109 @@ impl Arguments {
 
     pub(crate) fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
         if let Some((key, witness)) = self.zkey.as_ref().zip(self.witness.as_ref()) {
-            let (file, witness) = (ZkeyFile::open(key)?, WtnsFile::open(witness)?);
-            return match file.curve() {
-                CurveId::Bn254 => self.real::<Bn254>(runner, key, &file, &witness),
-                CurveId::Bls12_381 => self.real::<Bls12_381>(runner, key, &file, &witness),
-            };
+            return self.on_files(runner, key, witness);
         }
         self.log_size
             .iter()
-            .try_for_each(|&log_size| match (&self.save, self.curve) {
-                (None, curve) => {
-                    on_pairing!(curve, "Groth16", E => self.in_memory::<E>(runner, log_size))
-                }
-                (Some(folder), CurveName::Bn254) => self.saved::<Bn254>(runner, log_size, folder),
-                (Some(folder), CurveName::Bls12_381) => {
-                    self.saved::<Bls12_381>(runner, log_size, folder)
-                }
-                (Some(_), curve) => Err(Error::Usage(format!(
+            .try_for_each(|&log_size| match self.curve {
+                CurveName::Bn254 => self.dense(runner, CurveId::Bn254, log_size),
+                CurveName::Bls12_381 => self.dense(runner, CurveId::Bls12_381, log_size),
+                curve if self.save.is_some() => Err(Error::Usage(format!(
                     "snarkjs's files cannot be on {}: --save needs --curve bn254 or bls12-381",
                     name(curve)
                 ))),
+                CurveName::Bls12_377 => self.dense_on::<ark_bls12_377::Bls12_377>(runner, log_size),
+                CurveName::Mnt4_753 => self.dense_on::<ark_mnt4_753::MNT4_753>(runner, log_size),
+                curve => Err(curve.lacks("Groth16")),
             })
     }
 
-    fn real<E: SnarkjsCurve>(
-        &self,
-        runner: &mut Runner<'_>,
-        path: &Path,
-        key: &ZkeyFile,
-        witness: &WtnsFile,
-    ) -> Result<()> {
-        let key = key.parse::<E>()?;
-        witness.check_fits(E::ID, key.wires)?;
-        let witness = witness.parse::<E>()?;
-        let circuit = path.display().to_string();
+    fn on_files(&self, runner: &mut Runner<'_>, key: &Path, witness: &Path) -> Result<()> {
+        let key = Key::open(Source::open(key)?)?;
+        let witness = key.witness(Input::Wtns(Source::open(witness)?))?;
+        let info = key.info();
+        let case = self.case(info.curve.into(), info.domain_size.ilog2(), &info.name);
+        self.measure(runner, case, &ThroughEngine(key, &|_| witness.clone()))
+    }
+
+    fn dense(&self, runner: &mut Runner<'_>, curve: CurveId, log_size: u32) -> Result<()> {
+        let circuit = DenseCircuit::new(curve, log_size)?;
+        let key = match &self.save {
+            None => circuit.key(&runner.devices)?,
+            Some(folder) => {
+                let path = folder.join("circuit.zkey");
+                let key = Outputs::check([(FileKind::Zkey, &path)], &[])?;
+                let witness =
+                    Outputs::check([(FileKind::Wtns, &folder.join("witness.wtns"))], &[])?;
+                circuit.write(&runner.devices, key, witness)?;
+                Key::open(Source::open(path)?)?
+            }
+        };
+        let case = self.case(self.curve, log_size, "dense");
         self.measure(
             runner,
-            E::ID.into(),
-            &circuit,
-            &key,
-            &mut |prover, clock| self.prove(prover, &[&witness], clock),
+            case,
+            &ThroughEngine(key, &|seed| circuit.witness(seed)),
         )
     }
 
-    fn in_memory<E: PairingCurve>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
+    fn dense_on<E: PairingCurve>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
         let circuit = SyntheticCircuit::<E>::new(log_size)?;
-        let key = circuit.dev_setup(&runner.devices)?;
-        self.synthetic(runner, &circuit, &key)
+        let subject = Typed(circuit.dev_setup(&runner.devices)?, circuit);
+        self.measure(runner, self.case(self.curve, log_size, "dense"), &subject)
     }
 
-    fn saved<E: SnarkjsCurve>(
-        &self,
-        runner: &mut Runner<'_>,
-        log_size: u32,
-        folder: &Path,
-    ) -> Result<()> {
-        let circuit = SyntheticCircuit::<E>::new(log_size)?;
-        let [key, witness] = ["circuit.zkey", "witness.wtns"].map(|file| folder.join(file));
-        let outputs = (
-            Outputs::check_for(FileKind::Zkey, [&key], &[])?,
-            Outputs::check_for(FileKind::Wtns, [&witness], &[])?,
-        );
-        let made = circuit.dev_setup(&runner.devices)?;
-        outputs.0.stream(|out| made.write(out))?;
-        drop(made);
-        outputs.1.stream(|out| circuit.witness(0).write(out))?;
-        self.synthetic(runner, &circuit, &ZkeyFile::open(key)?.parse()?)
+    fn case(&self, curve: CurveName, log_size: u32, circuit: &str) -> Case {
+        Case {
+            benchmark: "groth16",
+            curve: name(curve),
+            log_size: Some(log_size),
+            settings: [("circuit", circuit.into())].into(),
+            operations: self.batch.map(|count| count as usize),
+        }
     }
 
-    fn synthetic<E: PairingCurve>(
-        &self,
-        runner: &mut Runner<'_>,
-        circuit: &SyntheticCircuit<E>,
-        key: &Zkey<E>,
-    ) -> Result<()> {
-        let (mut seeds, count) = (
-            1..,
-            if self.batch.is_some() {
-                WITNESSES_IN_BATCH
-            } else {
-                1
-            },
-        );
-        self.measure(runner, self.curve, "dense", key, &mut |prover, clock| {
-            let witnesses: Vec<_> = (0..count)
-                .zip(&mut seeds)
-                .map(|(_, seed)| circuit.witness(seed))
-                .collect();
-            self.prove(
-                prover,
-                &witnesses
-                    .iter()
-                    .map(|witness| &witness[..])
-                    .collect::<Vec<_>>(),
-                clock,
-            )
-        })
-    }
-
-    fn prove<E: PairingCurve>(
-        &self,
-        prover: &Prover<E>,
-        witnesses: &[&[E::ScalarField]],
-        clock: &mut Clock,
-    ) -> Result<()> {
-        let Some(count) = self.batch else {
-            return Ok(clock.time(|| prover.prove(witnesses[0])).map(drop)?);
+    fn measure<S: Subject>(&self, runner: &mut Runner<'_>, case: Case, subject: &S) -> Result<()> {
+        let distinct = if self.batch.is_some() {
+            WITNESSES_IN_BATCH
+        } else {
+            1
         };
-        let batch: Vec<_> = witnesses
-            .iter()
-            .copied()
-            .cycle()
-            .take(count as usize)
-            .collect();
-        let proofs = clock.time(|| prover.prove_batch(&batch));
-        Ok(proofs.into_iter().try_for_each(|proof| proof.map(drop))?)
-    }
-
-    fn measure<E: PairingCurve>(
-        &self,
-        runner: &mut Runner<'_>,
-        curve: CurveName,
-        circuit: &str,
-        key: &Zkey<E>,
-        run: Run<'_, E>,
-    ) -> Result<()> {
-        for (options, mut settings) in self.variants.each() {
-            settings.insert("circuit", circuit.into());
-            let case = Case {
-                benchmark: "groth16",
-                curve: name(curve),
-                log_size: Some(key.domain_size.ilog2()),
-                settings,
-                operations: self.batch.map(|count| count as usize),
-            };
-            let prover = Prover::new(&runner.devices, key, &options)?;
-            let named = prover.devices();
+        let mut seeds = 1..;
+        for (options, settings) in self.variants.each() {
+            let mut case = case.clone();
+            case.settings.extend(settings);
+            let prover = subject.load(&runner.devices, &options)?;
+            let named = S::devices(&prover);
             runner.measure(case, &mut |clock| {
-                run(&prover, clock)?;
-                // A time from a stand-in would be reported under the name of the device that failed.
-                Ok(prover.devices() == named)
+                let fresh = seeds
+                    .by_ref()
+                    .take(distinct)
+                    .map(|seed| subject.witness(seed));
+                let witnesses = Vec::from_iter(fresh);
+                let prove = |index: usize| S::prove(&prover, &witnesses[index % distinct]);
+                self.time(clock, S::concurrency(&prover), &prove)?;
+                // After a failover, another device's time would be reported under the name of the
+                // one that failed.
+                Ok(S::devices(&prover) == named)
             })?;
         }
         Ok(())
+    }
+
+    /// Puts one proof on the clock, or one batch.
+    fn time(
+        &self,
+        clock: &mut Clock,
+        threads: usize,
+        prove: &(dyn Fn(usize) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let Some(count) = self.batch else {
+            return clock.time(|| prove(0));
+        };
+        let first_failure = OnceLock::new();
+        let attempt = |index| _ = prove(index).map_err(|error| first_failure.set(error));
+        clock.time(|| for_each_index(count as usize, threads, &attempt));
+        first_failure.into_inner().map_or(Ok(()), Err)
     }
 }

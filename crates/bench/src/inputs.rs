@@ -3,11 +3,11 @@
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use proofmill_arith::{Curve, Scalar};
+use proofmill_device::DevicesExt;
 use proofmill_device::{Devices, Result};
-use proofmill_msm::internal::multiples;
+use proofmill_msm::multiples;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-use rayon::prelude::*;
 
 use crate::parallel;
 
@@ -49,8 +49,8 @@ impl Distribution {
             Self::Uniform | Self::Bits => F::rand(rng),
             Self::Sparse | Self::Sparse100 | Self::Sparse1000 => F::ZERO,
         };
-        let mut scalars: Vec<_> = rayon::iter::repeat_n(F::ZERO, len).collect();
-        (scalars.par_chunks_mut(BLOCK).enumerate()).for_each(|(index, block)| {
+        let mut scalars = vec![F::ZERO; len];
+        parallel::for_each_chunk(&mut scalars, BLOCK, |index, block| {
             let mut rng = generator(index as u64);
             block.fill_with(|| draw(&mut rng));
         });
@@ -78,11 +78,11 @@ impl<C: Curve> RandomBases<C> {
     /// Makes `len` points on the first of `devices`.
     pub fn new(devices: &Devices, len: usize) -> Result<Self> {
         let logarithms = Distribution::Uniform.scalars(len, u32::MAX.into());
-        let points = multiples(&devices.open()?[0], &logarithms)?;
+        let points = multiples(&devices.open()?[0], &logarithms, &|_| ())?;
         Ok(Self { logarithms, points })
     }
 
-    /// The points.
+    /// The points, to be used as the bases of an MSM.
     pub fn points(&self) -> &[Affine<C>] {
         &self.points
     }

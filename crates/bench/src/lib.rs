@@ -32,7 +32,7 @@ macro_rules! on_group {
         use $crate::curves::{CurveName, GroupName};
         match ($curve, $group) {
             (CurveName::Bls24_315, GroupName::G1) => {
-                type $C = proofmill_curves::bls24_315::G1Config;
+                type $C = proofmill_arith::curves::bls24_315::G1Config;
                 $body
             }
             (CurveName::Secp256k1, GroupName::G1) => {
@@ -40,7 +40,7 @@ macro_rules! on_group {
                 $body
             }
             (CurveName::Secp128r1, GroupName::G1) => {
-                type $C = proofmill_curves::secp128r1::Config;
+                type $C = proofmill_arith::curves::secp128r1::Config;
                 $body
             }
             (CurveName::Secp384r1, GroupName::G1) => {
@@ -48,7 +48,7 @@ macro_rules! on_group {
                 $body
             }
             (CurveName::Secp521r1, GroupName::G1) => {
-                type $C = proofmill_curves::secp521r1::Config;
+                type $C = proofmill_arith::curves::secp521r1::Config;
                 $body
             }
             (curve, GroupName::G1) => on_pairing!(curve, "G1", E => {
@@ -64,6 +64,7 @@ macro_rules! on_group {
 }
 
 mod arith;
+mod ceremony;
 mod curves;
 mod error;
 mod groth16;
@@ -78,6 +79,7 @@ mod setup;
 mod shockwave;
 mod variants;
 
+pub use ceremony::ThrowawayCeremony;
 pub use error::{Error, Result};
 pub use inputs::{Distribution, RandomBases};
 pub use runner::{Case, Report, Runner, median};

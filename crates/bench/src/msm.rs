@@ -1,4 +1,4 @@
-//! `bench msm`
+//! `bench msm`. Each sum is checked against the known discrete logarithms of its bases.
 
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::Zero;
@@ -72,9 +72,7 @@ impl Arguments {
                 }
                 let sum = || -> proofmill_msm::Result<Projective<C>> {
                     match (&bases, &on_device, &pairs) {
-                        (None, ..) => {
-                            proofmill_msm::internal::msm_with(&devices, points, &scalars, &options)
-                        }
+                        (None, ..) => proofmill_msm::msm_with(&devices, points, &scalars, &options),
                         (Some(bases), Some(vector), _) => bases.msm_vector(vector),
                         (Some(bases), _, Some(pairs)) => bases.msm_sparse(pairs),
                         (Some(bases), ..) => bases.msm(&scalars),
@@ -88,16 +86,15 @@ impl Arguments {
     }
 
     fn case(&self, log_size: u32, distribution: Distribution, mut settings: Settings) -> Case {
-        let start = match self {
-            Self {
-                on_device: true, ..
-            } => "on-device",
-            Self {
-                from_host: true, ..
-            } => "from-host",
-            Self { as_pairs: true, .. } => "as-pairs",
-            _ => "resident",
-        };
+        let flags = [
+            (self.on_device, "on-device"),
+            (self.from_host, "from-host"),
+            (self.as_pairs, "as-pairs"),
+        ];
+        let given = flags
+            .into_iter()
+            .find_map(|(is_given, start)| is_given.then_some(start));
+        let start = given.unwrap_or("resident");
         settings.extend([
             ("group", name(self.group)),
             ("scalars", name(distribution)),

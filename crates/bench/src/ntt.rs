@@ -1,14 +1,13 @@
-//! `bench ntt`
+//! `bench ntt`. Each result is checked at a random point, with no second transform.
 
 use ark_ec::pairing::Pairing;
 use ark_ff::batch_inversion;
 use clap::value_parser;
 use proofmill_arith::{Scalar, Vector};
-use proofmill_ntt::{Domain, Ntt, Order, Transform};
-use rayon::prelude::*;
+use proofmill_poly::ntt::{Domain, Ntt, Order, Transform};
 
 use crate::curves::{CurveName, name};
-use crate::{Case, Distribution, Result, Runner};
+use crate::{Case, Distribution, Result, Runner, parallel};
 
 /// Values for each task of the check: enough to repay an inversion and two exponentiations.
 const BLOCK: usize = 1 << 12;
@@ -42,11 +41,13 @@ impl Arguments {
     }
 
     fn run_on<F: Scalar>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
-        let (devices, domain) = (runner.devices.clone(), Domain::<F>::new(log_size)?);
+        let devices = runner.devices.clone();
+        let domain = Domain::<F>::new(log_size)?;
         let ntt = Ntt::new(&devices, &domain)?;
-        let (order, order_name) = match self.bit_reversed {
-            true => (Order::BitReversed, "bit-reversed"),
-            false => (Order::Natural, "natural"),
+        let (order, order_name) = if self.bit_reversed {
+            (Order::BitReversed, "bit-reversed")
+        } else {
+            (Order::Natural, "natural")
         };
         let transform = Transform::FORWARD.ordered(Order::Natural, order);
         let coefficients = Distribution::Uniform.scalars::<F>(domain.size(), 0);
@@ -80,27 +81,28 @@ impl Arguments {
     }
 }
 
-/// Σ yᵢ·zⁱ. At a random z, any wrong yᵢ changes it.
+/// Σ yᵢ·zⁱ over the `values` yᵢ. At a random z, any wrong yᵢ almost surely changes it.
 fn fingerprint<F: Scalar>(values: &[F], order: Order, z: F) -> F {
     let log_size = values.len().ilog2();
     let value = |i: usize| match order {
         Order::Natural => values[i],
         Order::BitReversed => values[i.reverse_bits().unbounded_shr(usize::BITS - log_size)],
     };
-    let block = |first: usize| {
+    let block = |index: usize| {
+        let first = index * BLOCK;
         let indices = first..values.len().min(first + BLOCK);
         indices.rfold(F::ZERO, |sum, i| sum * z + value(i)) * z.pow([first as u64])
     };
-    (0..values.len())
-        .into_par_iter()
-        .step_by(BLOCK)
-        .map(block)
+    parallel::map(values.len().div_ceil(BLOCK), block)
+        .into_iter()
         .sum()
 }
 
-/// The same for yᵢ = Σ cₖ·ωⁱᵏ without a transform: it is (zⁿ − 1)·Σ cₖ/(z·ωᵏ − 1).
+/// The fingerprint of yᵢ = Σ cₖ·ωⁱᵏ, found without a transform. Summing the geometric series in i
+/// gives (zⁿ − 1)·Σ cₖ/(z·ωᵏ − 1).
 fn fingerprint_of_transform<F: Scalar>(coefficients: &[F], root: F, z: F) -> F {
-    let block = |(index, block): (usize, &[F])| -> F {
+    let block = |index: usize| -> F {
+        let block = &coefficients[index * BLOCK..coefficients.len().min((index + 1) * BLOCK)];
         let first = z * root.pow([(index * BLOCK) as u64]);
         let powers = std::iter::successors(Some(first), |power| Some(*power * root));
         let mut weights: Vec<_> = powers
@@ -114,6 +116,8 @@ fn fingerprint_of_transform<F: Scalar>(coefficients: &[F], root: F, z: F) -> F {
             .map(|(c, weight)| weight * c)
             .sum()
     };
-    let sum: F = coefficients.par_chunks(BLOCK).enumerate().map(block).sum();
+    let sum: F = parallel::map(coefficients.len().div_ceil(BLOCK), block)
+        .into_iter()
+        .sum();
     sum * (z.pow([coefficients.len() as u64]) - F::ONE)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use proofmill_device::ErrorExt;
 use proofmill_device::timeline::{self, Span};
 use proofmill_device::{Devices, Error as DeviceError};
 use serde::Serialize;
@@ -11,16 +12,17 @@ use crate::Result;
 
 /// The first run compiles and allocates; the second raises the card's clock.
 const WARM_UP_RUNS: usize = 2;
-/// Unless a count is given, a case runs this often, or for a second and at least the least.
+/// Unless a count is given, a case runs this often. After one second it stops early, once it has
+/// had [`LEAST_RUNS`].
 const MOST_RUNS: usize = 30;
 const LEAST_RUNS: usize = 5;
 
 /// What was measured.
 #[derive(Clone, Default, Serialize)]
 pub struct Case {
-    /// `msm`, `ntt`, `groth16` or `arith`.
+    /// The subcommand, such as `msm`.
     pub benchmark: &'static str,
-    /// The curve.
+    /// The curve, as `--curve` names it.
     pub curve: String,
     /// The base-2 logarithm of the number of terms, points or rows.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +45,7 @@ pub struct Report {
     pub device: String,
     /// The median time of a run.
     pub median_ms: f64,
-    /// The shortest.
+    /// The time of the fastest run.
     pub min_ms: f64,
     /// Operations a second at the median.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,7 +56,7 @@ pub struct Report {
     /// The median's speed as a share of the tighter of the device's product and memory ceilings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share_of_ceiling: Option<f64>,
-    /// Timed runs.
+    /// The number of timed runs, without those that warm up.
     pub runs: usize,
     /// Whether every run's result was checked. A wrong one is an error, never a report.
     pub checked: bool,
@@ -76,7 +78,7 @@ pub struct Runner<'a> {
     pub runs: Option<usize>,
     /// Whether to record one further run stage by stage.
     pub with_stages: bool,
-    /// Takes the reports.
+    /// Is given each case's report as soon as it is measured.
     pub sink: &'a mut dyn FnMut(Report),
 }
 
@@ -99,7 +101,7 @@ impl Clock {
 }
 
 /// One way to do what a comparison measures.
-pub(crate) struct Rival<'a> {
+pub(crate) struct Contender<'a> {
     case: Case,
     /// Puts its work on the clock once, and says whether the result was right.
     run: &'a mut dyn FnMut(&mut Clock) -> Result<bool>,
@@ -107,7 +109,7 @@ pub(crate) struct Rival<'a> {
     times: Vec<f64>,
 }
 
-impl<'a> Rival<'a> {
+impl<'a> Contender<'a> {
     pub fn new(case: Case, run: &'a mut dyn FnMut(&mut Clock) -> Result<bool>) -> Self {
         Self {
             case,
@@ -122,17 +124,17 @@ impl<'a> Rival<'a> {
         Self { floor_ms, ..self }
     }
 
+    /// Runs the case once, and turns a wrong result into an error.
     fn once(&mut self, device: &str, is_recording: bool) -> Result<Clock> {
         let mut clock = Clock {
             is_recording,
             milliseconds: 0.0,
             spans: Vec::new(),
         };
-        match (self.run)(&mut clock)? {
-            true => Ok(clock),
-            false => {
-                Err(DeviceError::failed(device, "being timed", "it gave a wrong answer").into())
-            }
+        if (self.run)(&mut clock)? {
+            Ok(clock)
+        } else {
+            Err(DeviceError::failed(device, "being timed", "it gave a wrong answer").into())
         }
     }
 }
@@ -144,16 +146,17 @@ impl Runner<'_> {
         case: Case,
         run: &mut dyn FnMut(&mut Clock) -> Result<bool>,
     ) -> Result<()> {
-        self.compare(vec![Rival::new(case, run)])
+        self.compare(vec![Contender::new(case, run)])
     }
 
-    /// Measures rivals in turn, so that a change in the machine's speed affects all alike.
-    pub(crate) fn compare(&mut self, mut rivals: Vec<Rival<'_>>) -> Result<()> {
+    /// Measures contenders in turn, so that a change in the machine's speed affects all alike.
+    pub(crate) fn compare(&mut self, mut contenders: Vec<Contender<'_>>) -> Result<()> {
         let device = self.devices.start()?;
-        for rival in &mut rivals {
-            (0..WARM_UP_RUNS).try_for_each(|_| rival.once(&device, false).map(drop))?;
+        for contender in &mut contenders {
+            (0..WARM_UP_RUNS).try_for_each(|_| contender.once(&device, false).map(drop))?;
         }
-        let (start, mut runs) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut runs = 0;
         while runs
             < self.runs.unwrap_or(if start.elapsed().as_secs() < 1 {
                 MOST_RUNS
@@ -161,17 +164,17 @@ impl Runner<'_> {
                 LEAST_RUNS
             })
         {
-            for rival in &mut rivals {
-                let time = rival.once(&device, false)?.milliseconds;
-                rival.times.push(time);
+            for contender in &mut contenders {
+                let time = contender.once(&device, false)?.milliseconds;
+                contender.times.push(time);
             }
             runs += 1;
         }
 
-        let first = rivals[0].times.clone();
-        for (position, mut rival) in rivals.into_iter().enumerate() {
+        let first = contenders[0].times.clone();
+        for (position, mut contender) in contenders.into_iter().enumerate() {
             let spans = if self.with_stages {
-                rival.once(&device, true)?.spans
+                contender.once(&device, true)?.spans
             } else {
                 Vec::new()
             };
@@ -180,13 +183,14 @@ impl Runner<'_> {
                 *stages_ms.entry(span.name).or_default() += span.duration.as_secs_f64() * 1e3;
             }
 
-            let (case, times) = (rival.case, rival.times);
+            let case = contender.case;
+            let times = contender.times;
             let median_ms = median(times.clone());
             let ratios = times.iter().zip(&first).map(|(own, first)| own / first);
             (self.sink)(Report {
                 per_second: case.operations.map(|count| count as f64 * 1e3 / median_ms),
                 ratio: (position > 0).then(|| median(ratios.collect())),
-                share_of_ceiling: rival.floor_ms.map(|floor_ms| floor_ms / median_ms),
+                share_of_ceiling: contender.floor_ms.map(|floor_ms| floor_ms / median_ms),
                 case,
                 device: device.clone(),
                 median_ms,

@@ -1,12 +1,12 @@
-//! `bench scalar-mul`
+//! `bench scalar-mul`. Each product is checked against arkworks' double-and-add.
 
 use ark_ec::scalar_mul::double_and_add_affine;
 use ark_ec::short_weierstrass::SWCurveConfig;
 use ark_ff::PrimeField;
 use proofmill_arith::Curve;
-use proofmill_curves::{bls24_315, secp128r1, secp521r1};
+use proofmill_arith::curves::{bls24_315, secp128r1, secp521r1};
 use proofmill_device::Devices;
-use proofmill_scalarmul::{Method, Multiplier};
+use proofmill_msm::scalarmul::{Method, Multiplier};
 
 use crate::curves::{CurveName, name};
 use crate::{Case, Distribution, Error, Result, Runner};
@@ -49,7 +49,9 @@ impl Arguments {
         })
     }
 
-    fn multipliers<C: SWCurveConfig>(&self) -> proofmill_scalarmul::Result<Vec<Multiplier<C>>> {
+    fn multipliers<C: SWCurveConfig>(
+        &self,
+    ) -> proofmill_msm::scalarmul::Result<Vec<Multiplier<C>>> {
         if !self.method.is_empty() {
             return self.method.iter().copied().map(Multiplier::new).collect();
         }

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
 use clap::value_parser;
-use proofmill_formats::{CurveId, FileKind, Outputs, PtauFile, R1csFile, SnarkjsCurve};
-use proofmill_groth16::{ThrowawayCeremony, setup};
+use proofmill_engine::output::Outputs;
+use proofmill_engine::typed::groth16::setup;
+use proofmill_formats::{CurveId, FileKind, PtauFile, R1csFile, SnarkjsCurve};
 
+use crate::ceremony::ThrowawayCeremony;
 use crate::curves::{CurveName, name};
 use crate::{Case, Error, Result, Runner};
 
@@ -38,7 +40,8 @@ impl Arguments {
     }
 
     fn measure<E: SnarkjsCurve>(&self, runner: &mut Runner<'_>, file: &R1csFile) -> Result<()> {
-        let (circuit, devices) = (file.parse::<E>()?, runner.devices.clone());
+        let circuit = file.parse::<E>()?;
+        let devices = runner.devices.clone();
         let rows = circuit.constraints() + circuit.public() + 1;
         let log_size = rows.next_power_of_two().ilog2().max(1);
         let power = self.power.unwrap_or(log_size);
@@ -49,9 +52,9 @@ impl Arguments {
         let ceremony = ThrowawayCeremony::<E>::new(power)?;
         let ptau = match &self.save {
             Some(path) => {
-                let output = Outputs::check_for(FileKind::Ptau, [path], &self.inputs())?;
+                let output = Outputs::check([(FileKind::Ptau, path)], &self.inputs())?;
                 let points = ceremony.ptau(&devices)?;
-                output.stream(|out| points.write(out))?;
+                output.stream(&mut |out| points.write(out))?;
                 PtauFile::open(path)?
             }
             None => {

@@ -8,7 +8,7 @@ use ark_bn254::Bn254;
 use clap::value_parser;
 use proofmill_device::Devices;
 use proofmill_formats::{CurveId, R1cs, R1csFile, SnarkjsCurve, WtnsFile};
-use proofmill_shockwave::{Prover, ShockwaveField, synthetic, verify};
+use proofmill_shockwave::{PreparedCircuit, ShockwaveField, synthetic, verify};
 
 use crate::curves::{CurveName, name};
 use crate::{Case, Error, Result, Runner};
@@ -41,15 +41,16 @@ impl Arguments {
 
     pub(crate) fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
         if let Some((path, witness)) = self.r1cs.as_ref().zip(self.witness.as_ref()) {
-            let (circuit, witness) = (R1csFile::open(path)?, WtnsFile::open(witness)?);
+            let circuit = R1csFile::open(path)?;
+            let witness = WtnsFile::open(witness)?;
             return match circuit.curve() {
                 CurveId::Bn254 => from_files::<Bn254>(runner, path, &circuit, &witness),
                 CurveId::Bls12_381 => from_files::<Bls12_381>(runner, path, &circuit, &witness),
             };
         }
         (self.log_size.iter()).try_for_each(|&log_size| match self.curve {
-            CurveName::Bn254 => made_up::<ark_bn254::Fr>(runner, log_size),
-            CurveName::Bls12_381 => made_up::<ark_bls12_381::Fr>(runner, log_size),
+            CurveName::Bn254 => from_synthetic::<ark_bn254::Fr>(runner, log_size),
+            CurveName::Bls12_381 => from_synthetic::<ark_bls12_381::Fr>(runner, log_size),
             _ => Err(Error::Usage(
                 "Shockwave's circuits are on bn254 or bls12-381".into(),
             )),
@@ -69,7 +70,7 @@ fn from_files<E: SnarkjsCurve<ScalarField: ShockwaveField>>(
     measure(runner, &path.display().to_string(), &circuit, &witness)
 }
 
-fn made_up<F: ShockwaveField>(runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
+fn from_synthetic<F: ShockwaveField>(runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
     let (circuit, witness) = synthetic::<F>(log_size)?;
     measure(runner, "synthetic", &circuit, &witness)
 }
@@ -80,8 +81,9 @@ fn measure<F: ShockwaveField>(
     circuit: &R1cs<F>,
     witness: &[F],
 ) -> Result<()> {
-    let prover = Prover::new(&runner.devices, circuit)?;
-    let (proof, public) = (prover.prove(witness)?, &witness[1..=circuit.public()]);
+    let prepared = PreparedCircuit::new(&runner.devices, circuit)?;
+    let proof = prepared.prove(witness)?;
+    let public = &witness[1..=circuit.public()];
     let case = |step: &str| Case {
         benchmark: "shockwave",
         curve: name(CurveName::from(F::CURVE)),
@@ -95,7 +97,7 @@ fn measure<F: ShockwaveField>(
     };
     // Proving is deterministic, so a proof is right if it is the one that was verified.
     runner.measure(case("prove"), &mut |clock| {
-        Ok(clock.time(|| prover.prove_unverified(witness))? == proof)
+        Ok(clock.time(|| prepared.prove_unverified(witness))? == proof)
     })?;
     let mut on_host = Runner {
         devices: Devices::cpu(),
@@ -103,6 +105,8 @@ fn measure<F: ShockwaveField>(
         ..*runner
     };
     on_host.measure(case("verify"), &mut |clock| {
-        Ok(clock.time(|| verify(prover.key(), public, &proof)).is_ok())
+        Ok(clock
+            .time(|| verify(prepared.key(), public, &proof))
+            .is_ok())
     })
 }

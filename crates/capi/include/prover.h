@@ -6,7 +6,8 @@
  * Arguments that recur:
  *
  *   zkey, zkey_size   The bytes of a whole .zkey file, on BN254 or BLS12-381.
- *   zkey_path         The name of such a file. It is mapped, so do not change it while in use.
+ *   zkey_path         The name of such a file. A handle keeps its own copy. A single proof maps the
+ *                     file, and fails if it changes meanwhile.
  *   wtns, wtns_size   The bytes of a whole .wtns file.
  *   proof, signals    Where the proof and the public signals go, as JSON on one line with a NUL.
  *   proof_size,       Going in, the capacities of those two buffers.

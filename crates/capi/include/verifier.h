@@ -12,7 +12,8 @@ extern "C" {
 #define VERIFIER_VALID_PROOF 0
 /* The pairing fails, or a point or a signal is out of range. */
 #define VERIFIER_INVALID_PROOF 1
-/* A text is NULL or malformed, or the number of signals is wrong. */
+/* A text is NULL or malformed, the number of signals is wrong, or anyone can forge proofs for the
+ * key because it has had no contribution. For tests, PROOFMILL_ALLOW_FORGEABLE_KEY=1 allows that. */
 #define VERIFIER_ERROR 2
 
 /* Takes the NUL-terminated texts of proof.json, public.json and verification_key.json. Unless the

@@ -3,9 +3,7 @@
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use proofmill::formats::Cause;
-use proofmill::groth16::Rejection;
-use proofmill::{device, formats, groth16};
+use proofmill_engine::{DeviceError, ErrorKind, FileError};
 
 const PROVER_ERROR: c_int = 1;
 const PROVER_ERROR_SHORT_BUFFER: c_int = 2;
@@ -25,37 +23,42 @@ pub enum Error {
     )]
     ShortBuffer { given: [u64; 2], needed: [u64; 2] },
     #[error(transparent)]
-    File(#[from] formats::Error),
-    #[error(transparent)]
-    Device(#[from] device::Error),
-    #[error(transparent)]
-    Groth16(#[from] groth16::Error),
+    Engine(#[from] proofmill_engine::Error),
     #[error("the prover stopped unexpectedly: {0}")]
     Panic(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+impl From<DeviceError> for Error {
+    fn from(error: DeviceError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
 impl Error {
     pub fn prover_code(&self) -> c_int {
         match self {
             Self::ShortBuffer { .. } => PROVER_ERROR_SHORT_BUFFER,
-            Self::File(error) if matches!(error.cause, Cause::WitnessLength { .. }) => {
+            Self::Engine(error) if error.kind() == ErrorKind::WitnessLength => {
                 PROVER_INVALID_WITNESS_LENGTH
             }
             _ => PROVER_ERROR,
         }
     }
 
+    /// As in rapidsnark, a wrong number of signals is an error, and no verdict on the proof.
     pub fn verifier_code(&self) -> c_int {
         match self {
-            // rapidsnark does not count this as a verdict on the proof.
-            Self::File(formats::Error {
-                cause: Cause::Rejected(Rejection::PublicCount { .. }),
-                ..
-            }) => VERIFIER_ERROR,
-            Self::File(error) if error.is_rejection() => VERIFIER_INVALID_PROOF,
-            Self::Groth16(error) if error.is_rejection() => VERIFIER_INVALID_PROOF,
+            Self::Engine(error) if error.kind() == ErrorKind::InvalidProof => {
+                VERIFIER_INVALID_PROOF
+            }
             _ => VERIFIER_ERROR,
         }
     }

@@ -6,45 +6,49 @@
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 use std::ptr::NonNull;
 
-use proofmill::formats::{CurveId, WtnsFile, ZkeyFile};
-use proofmill::msm::Options;
+use proofmill_engine::{
+    Devices, Forgeable, Input, Key, Options, Prover, Source, Verifier, count_public_signals,
+};
 
 use crate::error::{Error, Result, without_panic};
-use crate::handle::{self, Handle};
 use crate::pointers::{Outputs, borrowed, path, report, required, text};
-use crate::verify::verify;
+use crate::texts::{self, Texts};
 
-unsafe fn key_in_memory(start: *const c_void, size: u64) -> Result<ZkeyFile> {
+unsafe fn key_in_memory(start: *const c_void, size: u64) -> Result<Source> {
     // SAFETY: the header has the bytes outlive the call, and any handle that it makes.
-    let bytes = unsafe { borrowed("zkey", start, size) }?;
-    Ok(ZkeyFile::from_bytes("zkey", bytes)?)
+    Ok(Source::new("zkey", unsafe {
+        borrowed("zkey", start, size)
+    }?))
 }
 
-unsafe fn key_in_file(name: *const c_char) -> Result<ZkeyFile> {
+unsafe fn key_in_file(name: *const c_char) -> Result<Source> {
     // SAFETY: the header asks for a C string.
-    Ok(ZkeyFile::open(unsafe { path("zkey_path", name) }?)?)
+    Ok(Source::open(unsafe { path("zkey_path", name) }?)?)
 }
 
-unsafe fn witness(start: *const c_void, size: u64) -> Result<WtnsFile> {
+unsafe fn witness(start: *const c_void, size: u64) -> Result<Input<'static>> {
     // SAFETY: the result is dropped within the call.
-    let bytes = unsafe { borrowed("wtns", start, size) }?;
-    Ok(WtnsFile::from_bytes("wtns", bytes)?)
+    Ok(Input::Wtns(Source::new("wtns", unsafe {
+        borrowed("wtns", start, size)
+    }?)))
 }
 
-fn new_handle(key: &ZkeyFile) -> Result<*mut Handle> {
-    let handle = Handle::new(key, &Options::default())?;
-    Ok(Box::into_raw(Box::new(handle)))
+fn new_handle(key: Source) -> Result<*mut Prover> {
+    let prover = Key::open(key)?.load(&Devices::from_environment()?, &Options::default())?;
+    Ok(Box::into_raw(Box::new(prover)))
 }
 
-fn prove_once(key: &ZkeyFile, witness: &WtnsFile, outputs: Outputs) -> Result<()> {
-    outputs.write(Handle::new(key, &Options::default().uses(1))?.prove(witness)?)
+fn prove_once(key: Source, witness: Input<'_>, outputs: Outputs) -> Result<()> {
+    let key = Key::open(key)?;
+    let (proof, _) = key.prove_once(&Devices::from_environment()?, &Options::default(), witness)?;
+    outputs.write(Texts::new(&proof, key.info()))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn groth16_proof_size(proof_size: *mut u64) {
     if let Some(size) = NonNull::new(proof_size) {
         // SAFETY: the header's rules.
-        unsafe { size.write(handle::proof_size(CurveId::Bn254)) };
+        unsafe { size.write(texts::PROOF_SIZE) };
     }
 }
 
@@ -59,7 +63,7 @@ unsafe extern "C" fn groth16_public_size_for_zkey_buf(
     // SAFETY: the header's rules.
     unsafe {
         report(error, error_size, Error::prover_code, || {
-            let size = handle::signals_size(&key_in_memory(zkey, zkey_size)?)?;
+            let size = texts::signals_size(count_public_signals(key_in_memory(zkey, zkey_size)?)?);
             required("signals_size", signals_size).map(|place| place.write(size))
         })
     }
@@ -75,7 +79,7 @@ unsafe extern "C" fn groth16_public_size_for_zkey_file(
     // SAFETY: the header's rules.
     unsafe {
         report(error, error_size, Error::prover_code, || {
-            let size = handle::signals_size(&key_in_file(zkey_path)?)?;
+            let size = texts::signals_size(count_public_signals(key_in_file(zkey_path)?)?);
             required("signals_size", signals_size).map(|place| place.write(size))
         })
     }
@@ -93,7 +97,7 @@ unsafe extern "C" fn groth16_prover_create(
     unsafe {
         report(error, error_size, Error::prover_code, || {
             let place = required("handle", handle)?;
-            new_handle(&key_in_memory(zkey, zkey_size)?).map(|new| place.write(new.cast()))
+            new_handle(key_in_memory(zkey, zkey_size)?).map(|new| place.write(new.cast()))
         })
     }
 }
@@ -109,7 +113,9 @@ unsafe extern "C" fn groth16_prover_create_zkey_file(
     unsafe {
         report(error, error_size, Error::prover_code, || {
             let place = required("handle", handle)?;
-            new_handle(&key_in_file(zkey_path)?).map(|new| place.write(new.cast()))
+            // A handle lasts, and its key may be replaced meanwhile.
+            let key = Source::snapshot(path("zkey_path", zkey_path)?)?;
+            new_handle(key).map(|new| place.write(new.cast()))
         })
     }
 }
@@ -129,9 +135,10 @@ unsafe extern "C" fn groth16_prover_prove(
     // SAFETY: the header's rules.
     unsafe {
         report(error, error_size, Error::prover_code, || {
-            let handle = required("handle", handle)?.cast::<Handle>().as_ref();
+            let handle = required("handle", handle)?.cast::<Prover>().as_ref();
             let outputs = Outputs::new(proof, proof_size, signals, signals_size)?;
-            outputs.write(handle.prove(&witness(wtns, wtns_size)?)?)
+            let proof = handle.prove(witness(wtns, wtns_size)?)?;
+            outputs.write(Texts::new(&proof, handle.key().info()))
         })
     }
 }
@@ -140,7 +147,7 @@ unsafe extern "C" fn groth16_prover_prove(
 unsafe extern "C" fn groth16_prover_destroy(handle: *mut c_void) {
     // This function has no way to report a failure.
     _ = without_panic(|| {
-        let handle = required("handle", handle)?.cast::<Handle>();
+        let handle = required("handle", handle)?.cast::<Prover>();
         // SAFETY: the handle came from `new_handle`, and the header lets nobody use it now.
         drop(unsafe { Box::from_raw(handle.as_ptr()) });
         Ok(())
@@ -165,7 +172,7 @@ unsafe extern "C" fn groth16_prover(
         report(error, error_size, Error::prover_code, || {
             let outputs = Outputs::new(proof, proof_size, signals, signals_size)?;
             let key = key_in_memory(zkey, zkey_size)?;
-            prove_once(&key, &witness(wtns, wtns_size)?, outputs)
+            prove_once(key, witness(wtns, wtns_size)?, outputs)
         })
     }
 }
@@ -186,11 +193,7 @@ unsafe extern "C" fn groth16_prover_zkey_file(
     unsafe {
         report(error, error_size, Error::prover_code, || {
             let outputs = Outputs::new(proof, proof_size, signals, signals_size)?;
-            prove_once(
-                &key_in_file(zkey_path)?,
-                &witness(wtns, wtns_size)?,
-                outputs,
-            )
+            prove_once(key_in_file(zkey_path)?, witness(wtns, wtns_size)?, outputs)
         })
     }
 }
@@ -206,8 +209,11 @@ unsafe extern "C" fn groth16_verify(
     // SAFETY: the header's rules.
     unsafe {
         report(error, error_size as _, Error::verifier_code, || {
-            let key = text("verification_key", verification_key)?;
-            verify(text("proof", proof)?, text("signals", signals)?, key)
+            let source = |name, start| text(name, start).map(|bytes| Source::new(name, bytes));
+            let key = source("verification_key", verification_key)?;
+            let proof = source("proof", proof)?;
+            let signals = source("signals", signals)?;
+            Ok(Verifier::open(key, Forgeable::Refuse)?.verify(signals, proof)?)
         })
     }
 }

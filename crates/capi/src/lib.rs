@@ -4,7 +4,6 @@
 mod error;
 #[allow(unsafe_code)]
 mod exports;
-mod handle;
 #[allow(unsafe_code)]
 mod pointers;
-mod verify;
+mod texts;

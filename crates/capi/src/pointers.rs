@@ -1,6 +1,7 @@
 //! C's pointers as Rust values.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, OsString, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::{ptr, slice};
@@ -8,7 +9,7 @@ use std::{ptr, slice};
 use bytes::Bytes;
 
 use crate::error::{Error, Result, without_panic};
-use crate::handle::Texts;
+use crate::texts::Texts;
 
 pub fn required<T>(name: &'static str, pointer: *const T) -> Result<NonNull<T>> {
     NonNull::new(pointer.cast_mut()).ok_or(Error::Null(name))
@@ -38,18 +39,14 @@ pub unsafe fn text(name: &'static str, start: *const c_char) -> Result<Vec<u8>> 
     Ok(text.to_bytes().to_vec())
 }
 
-/// A file's name: any bytes on Unix, and UTF-8 elsewhere.
+/// A file's name, which may be any bytes.
 ///
 /// # Safety
 /// As for [`text`].
 pub unsafe fn path(name: &'static str, start: *const c_char) -> Result<PathBuf> {
     // SAFETY: the requirement is passed on.
     let bytes = unsafe { text(name, start) }?;
-    #[cfg(unix)]
-    let path: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
-    #[cfg(not(unix))]
-    let path = String::from_utf8_lossy(&bytes).into_owned();
-    Ok(path.into())
+    Ok(OsString::from_vec(bytes).into())
 }
 
 /// # Safety

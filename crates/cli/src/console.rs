@@ -41,10 +41,12 @@ pub struct Verbosity {
 
 /// Installs the logger. From here on its level is the verbosity.
 pub fn start(Verbosity { verbose, quiet }: Verbosity) {
-    let level = match (verbose, quiet) {
-        (true, _) => LevelFilter::Debug,
-        (_, true) => LevelFilter::Error,
-        _ => LevelFilter::Info,
+    let level = if verbose {
+        LevelFilter::Debug
+    } else if quiet {
+        LevelFilter::Error
+    } else {
+        LevelFilter::Info
     };
     env_logger::Builder::new()
         // A prefix: it takes in every crate of ours and leaves out the dependencies.
@@ -110,6 +112,11 @@ pub fn print(text: impl Display) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Stdout(error)),
         _ => Ok(()),
     }
+}
+
+/// Prints a line that the user asked for on standard error, however quiet the rest is.
+pub fn report(line: &str) {
+    _ = AboveBars.write_all(format!("{line}\n").as_bytes());
 }
 
 /// Prints a verdict that the exit status gives too, unless the user asked for quiet.

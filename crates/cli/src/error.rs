@@ -1,9 +1,10 @@
 //! Why a command failed, and the exit status that says so.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use proofmill::{device, formats, groth16, witness};
+use proofmill_engine::output::OutputFault;
+use proofmill_engine::{Cause, ErrorKind, FileError, FileKind, GeneratorCause};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -20,42 +21,16 @@ pub enum Status {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(transparent)]
-    File(#[from] formats::Error),
-    #[error(transparent)]
-    Device(#[from] device::Error),
-    #[error(transparent)]
-    Witness(#[from] witness::Error),
-    /// The library knows no file names here, so the command supplies the one at fault.
-    #[error("{}: {source}", file.display())]
-    Groth16 {
-        file: PathBuf,
-        source: groth16::Error,
-    },
-    #[error("{}: {source}", file.display())]
-    Shockwave {
-        file: PathBuf,
-        source: proofmill::shockwave::Error,
-    },
+    #[error("{0}{advice}", advice = advice(.0))]
+    Engine(#[from] proofmill_engine::Error),
     #[error("{0}")]
     Unsupported(String),
     #[error(transparent)]
-    Bench(#[from] proofmill_bench::Error),
+    Bench(proofmill_bench::Error),
     #[error(transparent)]
     Service(#[from] proofmill_server::Error),
     #[error("{0}: cannot be read: {1}; give --token-file a file that holds the token")]
     TokenFile(PathBuf, io::Error),
-    #[error("{0}: is not a folder; create it first, and name it before the witnesses")]
-    NotAFolder(PathBuf),
-    #[error(
-        "{first} and {second} would both be proved into {output}; list each witness once, or \
-         rename one"
-    )]
-    SameName {
-        first: PathBuf,
-        second: PathBuf,
-        output: PathBuf,
-    },
     /// Each failure has been reported already.
     #[error("no proof was written for {failed} of {total} witnesses")]
     Batch {
@@ -69,41 +44,68 @@ pub enum Error {
     Stdout(io::Error),
 }
 
-impl Error {
-    /// For `map_err`: puts the name of the file that a step was working on to its failure.
-    pub fn about(file: &Path) -> impl FnOnce(groth16::Error) -> Self {
-        move |source| match source {
-            groth16::Error::Device(error) => Self::Device(error),
-            groth16::Error::File(error) => Self::File(error),
-            groth16::Error::Unsupported(cause) => Self::Unsupported(cause),
-            source => Self::Groth16 {
-                file: file.into(),
-                source,
-            },
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+impl From<proofmill_bench::Error> for Error {
+    fn from(error: proofmill_bench::Error) -> Self {
+        match error {
+            proofmill_bench::Error::Engine(error) => Self::Engine(error),
+            other => Self::Bench(other),
         }
     }
+}
 
+impl Error {
     pub fn status(&self) -> Status {
         match self {
-            Self::File(error) if error.is_rejection() => Status::Rejected,
-            Self::Witness(error) if error.is_rejection() => Status::Rejected,
-            Self::Groth16 { source, .. } if source.is_rejection() => Status::Rejected,
-            Self::Shockwave { source, .. } if source.is_rejection() => Status::Rejected,
-            Self::Bench(proofmill_bench::Error::Rejected(_)) => Status::Rejected,
-            Self::Device(_) | Self::Bench(proofmill_bench::Error::Device(_)) => Status::Device,
-            Self::Threads(_) | Self::Service(proofmill_server::Error::Device(_)) => Status::Device,
+            Self::Engine(error) => status_of(error.kind()),
+            Self::Threads(_) => Status::Device,
             Self::Batch { worst, .. } => *worst,
-            Self::File(_)
-            | Self::Witness(_)
-            | Self::Groth16 { .. }
-            | Self::Shockwave { .. }
-            | Self::Unsupported(_)
+            Self::Unsupported(_)
             | Self::Bench(_)
             | Self::Service(_)
             | Self::TokenFile(..)
-            | Self::NotAFolder(_)
-            | Self::SameName { .. }
             | Self::Stdout(_) => Status::Usage,
         }
+    }
+}
+
+fn status_of(kind: ErrorKind) -> Status {
+    use ErrorKind::*;
+    match kind {
+        Witness | SignalCount | InvalidProof => Status::Rejected,
+        File | ForgeableKey | Input | Shape | Range | Point | WrongCurve | WitnessLength
+        | Generator => Status::Usage,
+        Worker | OutOfMemory | Device => Status::Device,
+    }
+}
+
+/// What the command line can add to the engine's remedy, which names no flag.
+fn advice(error: &proofmill_engine::Error) -> &'static str {
+    match &*error.cause {
+        Cause::Generator(cause) => generator_advice(cause, false),
+        Cause::GeneratorIn(cause, known) => generator_advice(cause, known.has_hidden_log),
+        Cause::Output(OutputFault::Exists) => " (--overwrite)",
+        Cause::Output(OutputFault::WouldOverwrite {
+            found: Some(FileKind::Wtns),
+            output: FileKind::Proof,
+        }) => "; `groth16 prove-batch` takes several witnesses",
+        _ if error.kind() == ErrorKind::ForgeableKey => " or pass --allow-forgeable-key",
+        _ => "",
+    }
+}
+
+fn generator_advice(cause: &GeneratorCause, has_hidden_log: bool) -> &'static str {
+    match cause {
+        GeneratorCause::OutOfMemory(_) if has_hidden_log => " (--wasm-memory, --log)",
+        GeneratorCause::OutOfMemory(_) => " (--wasm-memory)",
+        GeneratorCause::OutOfTime(_) if has_hidden_log => " (--wasm-timeout, --log)",
+        GeneratorCause::OutOfTime(_) => " (--wasm-timeout)",
+        _ if has_hidden_log => " (--log)",
+        _ => "",
     }
 }

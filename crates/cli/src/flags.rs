@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofmill::msm::{Method, Options, Plan};
-use proofmill::witness::{Generator, Limits};
-use proofmill::{Devices, device};
+use proofmill_engine::{
+    DeviceError, Devices, Forgeable, Generator, Limits, Method, Options, Plan, Source,
+};
 
+use crate::console;
 use crate::error::Result;
 use crate::recorder::Recorder;
 
@@ -82,9 +83,44 @@ impl GeneratorFlags {
             self.wasm_timeout.unwrap_or(Limits::default().time),
         )
     }
+}
 
+/// The flags of the commands that run a witness generator once, for somebody who is watching.
+#[derive(clap::Args)]
+pub struct WitnessFlags {
+    /// Show what the circuit passes to log(), which may be secret, on standard error
+    #[arg(long)]
+    log: bool,
+    #[command(flatten)]
+    limits: GeneratorFlags,
+}
+
+impl WitnessFlags {
     pub fn open(&self, path: &Path) -> Result<Generator> {
-        Ok(Generator::open(path, self.limits())?)
+        let generator = Generator::open(Source::open(path)?, self.limits.limits())?;
+        Ok(if self.log {
+            generator.with_log(console::report)
+        } else {
+            generator
+        })
+    }
+}
+
+/// The flag of every command that would trust a proof.
+#[derive(clap::Args)]
+pub struct TrustFlag {
+    /// For tests: take a key that has had no contribution, for which anyone can forge proofs
+    #[arg(long)]
+    allow_forgeable_key: bool,
+}
+
+impl TrustFlag {
+    pub fn forgeable(&self) -> Forgeable {
+        if self.allow_forgeable_key {
+            Forgeable::Allow
+        } else {
+            Forgeable::Refuse
+        }
     }
 }
 
@@ -96,7 +132,7 @@ pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 }
 
 /// Scripts clear a variable by leaving it empty.
-fn device_names(text: &str) -> std::result::Result<Devices, device::Error> {
+fn device_names(text: &str) -> std::result::Result<Devices, DeviceError> {
     match text {
         "" => Ok(Devices::auto()),
         names => names.parse(),

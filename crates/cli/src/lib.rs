@@ -1,7 +1,6 @@
 //! The `proofmill` command. It takes snarkjs's words and argument order, so that a script changes
 //! one word.
 
-mod batch;
 mod commands;
 mod console;
 mod error;
@@ -9,11 +8,12 @@ mod flags;
 mod recorder;
 mod stages;
 mod trace;
+mod words;
 
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, value_parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, value_parser};
 use rayon::ThreadPoolBuilder;
 
 use crate::commands::Command;
@@ -25,7 +25,8 @@ use crate::error::Result;
 #[command(
     name = "proofmill",
     version,
-    after_help = "Exit status: 0 done; 1 the proof or witness is wrong; \
+    after_help = "snarkjs's short forms work too, such as g16s, g16p, g16f, g16v, wc and zkev.\n\n\
+                  Exit status: 0 done; 1 the proof or witness is wrong; \
                   2 usage or an unusable file; 3 the device failed."
 )]
 struct Arguments {
@@ -46,7 +47,10 @@ struct Arguments {
 /// It may set an environment variable, so no other thread may be using the environment.
 #[allow(unsafe_code)]
 pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| with_tip(error).exit());
+    let words = words::in_our_names(&Arguments::command(), words.into_iter().collect());
+    let typed = Arguments::command().try_get_matches_from(words);
+    let typed = typed.unwrap_or_else(|error| with_tip(error).exit());
+    let arguments = Arguments::from_arg_matches(&typed).unwrap_or_else(|error| error.exit());
     // CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven
     // takes about 0.1 s, far more than overlapping kernels can save in one proof.
     const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
@@ -55,7 +59,8 @@ pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         unsafe { std::env::set_var(QUEUES, "1") };
     }
     console::start(arguments.verbosity);
-    match run(arguments.command, arguments.threads) {
+    silence_panics_on_changed_inputs();
+    match run(arguments.command, arguments.threads, &typed) {
         Ok(()) => 0,
         Err(error) => {
             log::error!("{error}");
@@ -77,11 +82,22 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
     error
 }
 
-fn run(command: Command, threads: Option<u16>) -> Result<()> {
+/// A reader may trip over a file that is rewritten under it. The engine then reports the file, and
+/// the panic's own message would only mislead.
+fn silence_panics_on_changed_inputs() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !proofmill_engine::an_input_has_changed() {
+            usual(panic);
+        }
+    }));
+}
+
+fn run(command: Command, threads: Option<u16>, typed: &ArgMatches) -> Result<()> {
     if let Some(threads) = threads {
         ThreadPoolBuilder::new()
             .num_threads(threads.into())
             .build_global()?;
     }
-    command.run()
+    command.run(Arguments::command, typed)
 }

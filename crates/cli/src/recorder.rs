@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use proofmill::formats::Outputs;
-use proofmill::timeline::{self, Span};
+use proofmill_engine::FileKind;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::timeline::{self, Span};
 
 use crate::error::Result;
 use crate::{console, stages, trace};
@@ -19,7 +20,7 @@ impl Recorder {
         let Some(trace) = trace else {
             return Ok(Self { trace: None });
         };
-        let trace = Outputs::check([trace], inputs)?;
+        let trace = Outputs::check([(FileKind::Trace, trace)], inputs)?;
         let trace = Some(
             outputs
                 .iter()
@@ -54,7 +55,7 @@ impl Recorder {
     /// Writes the trace, if one was asked for. `spans` are in order of their start.
     pub fn write_trace(self, spans: &[Span]) -> Result<()> {
         if let Some(output) = self.trace {
-            output.stream(|out| trace::write(spans, out))?;
+            output.stream(&mut |out| trace::write(spans, out))?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use proofmill::timeline::Span;
+use proofmill_engine::timeline::Span;
 
 struct Stage<'a> {
     first: &'a Span,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use proofmill::timeline::Span;
+use proofmill_engine::timeline::Span;
 use serde_json::{Value, json};
 
 const HOST: u32 = 1;

@@ -63,7 +63,8 @@ fn sum_and_check(device: &str) -> Result<(), Box<dyn Error>> {
     let devices: Devices = device.parse()?;
     let mut rng = StdRng::seed_from_u64(256);
     let mut draw = || -> Vec<Fr> { (0..TERMS).map(|_| Fr::rand(&mut rng)).collect() };
-    let (logarithms, scalars) = (draw(), draw());
+    let logarithms = draw();
+    let scalars = draw();
     let generator = Projective::<P256>::generator();
     let bases = generator.batch_mul(&logarithms);
 

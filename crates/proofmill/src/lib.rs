@@ -26,11 +26,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! What this reference shows is kept from release to release. Hidden items, and the crates under
-//! this one, are not.
+//! What this reference shows is kept from release to release. The crates under this one are not.
 
-#[doc(hidden)]
-pub use proofmill_arith::Points;
 pub use proofmill_arith::{Curve, Element, PairingCurve, Scalar, Vector};
 pub use proofmill_device::Devices;
 
@@ -67,7 +64,7 @@ pub mod bellperson {
 
 /// Curves that arkworks lacks, as arkworks configs.
 pub mod curves {
-    pub use proofmill_curves::{bls24_315, secp128r1, secp521r1};
+    pub use proofmill_arith::curves::{bls24_315, secp128r1, secp521r1};
 }
 
 /// What this machine has, and how a device can fail.
@@ -78,23 +75,21 @@ pub mod device {
 /// The files of circom and snarkjs.
 ///
 /// A file decides which curve's types to use, so reading takes two steps: `open` checks the outline
-/// and finds the curve, and `parse` checks the contents. Files are memory-mapped: replace one by
-/// renaming another over it, and never change it in place while it is in use.
+/// and finds the curve, and `parse` checks the contents. Large files are memory-mapped, and a
+/// job on one that is changed in place meanwhile fails with [`Cause::Changed`](formats::Cause::Changed).
 pub mod formats {
     pub use proofmill_formats::{
-        Cause, CurveId, Error, FileKind, InitialZkey, ProofFile, Ptau, PtauFile, PublicFile, R1cs,
-        R1csCounts, R1csFile, SnarkjsCurve, VerifyingKeyFile, Witness, WtnsFile, Zkey, ZkeyFile,
-        public_to_json,
+        Cause, CurveId, Error, FileKind, Ptau, PtauFile, PublicFile, R1cs, R1csCounts, R1csFile,
+        SnarkjsCurve, Witness, WtnsFile, public_to_json,
     };
-    // For the front ends.
-    #[doc(hidden)]
-    pub use proofmill_formats::Outputs;
+    pub use proofmill_groth16::{InitialZkey, ProofFile, VerifyingKeyFile, Zkey, ZkeyFile};
 }
 
 /// Making and checking Groth16 proofs.
 pub mod groth16 {
-    pub use proofmill_formats::{PointFault, Proof, Rejection, VerifyingKey};
-    pub use proofmill_groth16::{Error, Prover, Verifier, check_witness, dev_setup, setup};
+    pub use proofmill_engine::typed::groth16::{Prover, dev_setup, setup};
+    pub use proofmill_formats::{PointFault, Rejection};
+    pub use proofmill_groth16::{Error, Proof, Verifier, VerifyingKey, check_witness};
 }
 
 /// KZG commitments to dense and sparse polynomials, without hiding.
@@ -126,7 +121,7 @@ pub mod msm {
 
 /// Batched number-theoretic transforms.
 pub mod ntt {
-    pub use proofmill_ntt::{Domain, Error, Ntt, Order, Transform};
+    pub use proofmill_poly::ntt::{Domain, Error, Ntt, Order, Transform};
 }
 
 /// The Spend and Output provers of Zcash Sapling, for `sapling-crypto`.
@@ -137,34 +132,29 @@ pub mod sapling {
 
 /// One point times one public scalar, on the CPU and in variable time.
 pub mod scalarmul {
-    pub use proofmill_scalarmul::{Error, Method, Multiplier};
+    pub use proofmill_msm::scalarmul::{Error, Method, Multiplier};
 }
 
 /// Shockwave, a SNARK that needs no trusted setup.
 ///
 /// **It is not zero-knowledge: a proof can reveal the whole witness.**
 pub mod shockwave {
+    pub use proofmill_engine::typed::shockwave::{Prover, index};
     pub use proofmill_shockwave::{
-        COLUMNS_OPENED, Check, Committed, Error, Key, Memory, Proof, Prover, ShockwaveField, index,
+        COLUMNS_OPENED, Check, Committed, Error, Key, Memory, Proof, ShockwaveField,
         soundness_bits, verify,
     };
 }
 
 /// A sparse matrix times a vector.
 pub mod sparse {
-    pub use proofmill_sparse::{Csr, Error, Matrix};
-}
-
-/// For the front ends: a process-wide record of when host and device work ran.
-#[doc(hidden)]
-pub mod timeline {
-    pub use proofmill_device::timeline::{Span, finish, span, start};
+    pub use proofmill_poly::sparse::{Csr, Error, Matrix};
 }
 
 /// Witnesses from circom's WebAssembly generators. It needs the cargo feature `witness`.
 #[cfg(feature = "witness")]
 pub mod witness {
-    pub use proofmill_witness::{Cause, Error, Generator, Inputs, Limits};
+    pub use proofmill_witness::{Cause, Circumstances, Error, Generator, Inputs, Limits};
 }
 
 /// Has `cargo test` run the manual's examples.
@@ -175,4 +165,5 @@ pub mod witness {
 #[doc = include_str!("../../../docs/loops.md")]
 #[doc = include_str!("../../../docs/scalar-multiplication.md")]
 #[doc = include_str!("../../../docs/shockwave.md")]
+#[doc = include_str!("../../../docs/switching.md")]
 struct Manual;

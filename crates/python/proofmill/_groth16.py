@@ -18,7 +18,7 @@ from ._arguments import (
 )
 from ._arrays import SCALAR_LIMBS, Limbs
 from ._devices import choose, log
-from ._errors import InputError, InvalidProofError, MismatchError
+from ._errors import InputError, InvalidProofError
 
 
 class Proof(NamedTuple):
@@ -28,7 +28,7 @@ class Proof(NamedTuple):
     public_signals: list[str]
 
     def save(self, proof_path: StrPath, public_path: StrPath) -> None:
-        """Writes both files or neither, and never over a key, witness or circuit."""
+        """Writes both files or neither, and only over files of their own kinds."""
         _native.write_proof(
             (os.fsdecode(proof_path), os.fsdecode(public_path)),
             (
@@ -42,12 +42,11 @@ def parse_proof(proof: str, public_signals: str) -> Proof:
     return Proof(json.loads(proof), json.loads(public_signals))
 
 
-def open_key(file: File) -> _native.Key:
-    source = file_source(file, "the key")
-    key = _native.Key(source)
-    if key.lacks_contribution:
-        name = source if isinstance(source, str) else source[0]
-        log.warning("%s has had no contribution, so it is fit for tests only", name)
+def open_key(file: File, *, snapshot: bool) -> _native.Key:
+    """Maps a key, or with `snapshot` copies it, so that its file may change."""
+    key = _native.Key(file_source(file, "the key"), snapshot)
+    if key.warning is not None:
+        log.warning("%s", key.warning)
     return key
 
 
@@ -92,7 +91,7 @@ class Prover:
     ) -> None:
         devices = choose(device, memory)
         uses = None if uses is None else positive("uses", uses)
-        self._key = open_key(key)
+        self._key = open_key(key, snapshot=uses is None)
         self._prover = _native.Prover(self._key, devices, uses)
 
     @property
@@ -121,21 +120,21 @@ class Prover:
 
     def full_prove(self, inputs: Json, generator: WitnessGenerator) -> Proof:
         """Calculates the witness for `inputs`, and proves it."""
-        if generator._generator.curve != self.curve:
-            raise MismatchError(
-                f"the generator is for the curve {generator._generator.curve}, but the "
-                f"key is for {self.curve}; use files of one circuit"
-            )
-        return self.prove(generator.calculate(inputs))
+        source = json_source(inputs, "the inputs")
+        return parse_proof(*self._prover.full_prove(source, generator._generator))
 
 
 class Verifier:
-    """A `verification_key.json`, or its contents, prepared for many proofs."""
+    """A `verification_key.json`, or its contents, prepared for many proofs.
+
+    A key for which anyone can forge proofs raises `FileError`, unless
+    `PROOFMILL_ALLOW_FORGEABLE_KEY=1` allows it for a test.
+    """
 
     def __init__(self, key: StrPath | Json) -> None:
         name = "the verification key"
         source = key if isinstance(key, str) else json_source(key, name)
-        self._verifier = _native.Verifier(source)
+        self._verifier = _native.Verifier(source, False)
         if self._verifier.is_forgeable:
             log.warning(
                 "%s has had no contribution, so anyone can forge proofs for it", name

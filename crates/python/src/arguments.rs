@@ -1,93 +1,57 @@
-//! The forms in which Python hands over a file, a witness or a curve.
+//! The forms in which Python hands over a file or a witness.
 
 use std::path::PathBuf;
 
 use bytes::Bytes;
 use numpy::{PyArray1, PyReadonlyArray1};
-use proofmill::formats::{CurveId, SnarkjsCurve, Witness, WtnsFile};
+use proofmill_engine::{Input, Source};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::error::{Error, InputError, Result};
-use crate::limbs::read_scalars;
+use crate::error::Result;
+use crate::runtime::detached;
 
 pub type Limbs<'py> = PyReadonlyArray1<'py, u64>;
 pub type NewLimbs<'py> = Bound<'py, PyArray1<u64>>;
 
-/// A file.
 #[derive(FromPyObject)]
-pub enum Source {
+pub enum File {
     /// What messages call it, and all of it.
     Named(PathBuf, PyBackedBytes),
     Path(PathBuf),
 }
 
-impl Source {
-    /// Opens it with a reader's `open` or `from_bytes`.
-    pub fn read<T, E>(
-        self,
-        open: impl FnOnce(PathBuf) -> std::result::Result<T, E>,
-        from_bytes: impl FnOnce(&str, Bytes) -> std::result::Result<T, E>,
-    ) -> std::result::Result<T, E> {
-        match self {
+impl File {
+    pub fn open(self) -> Result<Source> {
+        Ok(match self {
             Self::Named(name, bytes) => {
-                from_bytes(&name.to_string_lossy(), Bytes::from_owner(bytes))
+                Source::new(name.to_string_lossy(), Bytes::from_owner(bytes))
             }
-            Self::Path(path) => open(path),
-        }
-    }
-}
-
-/// A witness as it is passed.
-pub enum WitnessArgument<'a> {
-    File(Source),
-    Values(&'a [u64]),
-}
-
-impl WitnessArgument<'_> {
-    /// Calls `work` with `object`, a [`Source`] or [`Limbs`], in a form that needs no GIL.
-    pub fn with<T>(
-        object: &Bound<'_, PyAny>,
-        work: impl FnOnce(WitnessArgument<'_>) -> Result<T>,
-    ) -> PyResult<T> {
-        // Asking whether it is an array would load NumPy's C interface for a path too.
-        Ok(match object.extract() {
-            Ok(source) => work(WitnessArgument::File(source))?,
-            Err(_) => work(WitnessArgument::Values(
-                object.extract::<Limbs<'_>>()?.as_slice()?,
-            ))?,
+            Self::Path(path) => Source::open(path)?,
         })
     }
 
-    /// The values, of which there are `wires`.
-    pub fn parse<E: SnarkjsCurve>(self, wires: usize) -> Result<Witness<E::ScalarField>> {
+    /// Like [`Self::open`], but nothing that happens to the file afterwards matters.
+    pub fn snapshot(self) -> Result<Source> {
         match self {
-            Self::File(source) => {
-                let file = source.read(WtnsFile::open, WtnsFile::from_bytes)?;
-                file.check_fits(E::ID, wires)?;
-                Ok(file.parse::<E>()?)
-            }
-            Self::Values(limbs) => {
-                let witness: Witness<_> = read_scalars(limbs, "the value of wire", 0)?;
-                let (expected, found) = (wires, witness.len());
-                if found != expected {
-                    return Err(proofmill::groth16::Error::WitnessLength { expected, found }.into());
-                }
-                Ok(witness)
-            }
+            Self::Path(path) => Ok(Source::snapshot(path)?),
+            named => named.open(),
         }
     }
 }
 
-pub fn curve_name(curve: CurveId) -> &'static str {
-    match curve {
-        CurveId::Bn254 => "bn254",
-        CurveId::Bls12_381 => "bls12-381",
+/// Runs `work`, without the GIL, on a `witness` that is a [`File`] or [`Limbs`].
+pub fn with_witness<T: Send>(
+    witness: &Bound<'_, PyAny>,
+    work: impl FnOnce(Input<'_>) -> proofmill_engine::Result<T> + Send,
+) -> PyResult<T> {
+    // Asking first whether it is an array would load NumPy's C interface for a path too.
+    if let Ok(file) = witness.extract::<File>() {
+        return Ok(detached(witness.py(), || {
+            Ok(work(Input::Wtns(file.open()?))?)
+        })?);
     }
-}
-
-pub fn curve_named(name: &str) -> Result<CurveId> {
-    ([CurveId::Bn254, CurveId::Bls12_381].into_iter())
-        .find(|&curve| curve_name(curve) == name)
-        .ok_or_else(|| Error::new::<InputError>(format_args!("{name:?} is not a curve")))
+    let array = witness.extract::<Limbs<'_>>()?;
+    let limbs = array.as_slice()?;
+    Ok(detached(witness.py(), || Ok(work(Input::Limbs(limbs))?))?)
 }

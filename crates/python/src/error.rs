@@ -1,9 +1,6 @@
 //! Which exception each failure raises.
 
-use std::fmt::Display;
-
-use proofmill::{device, formats, groth16, msm, ntt, witness};
-use proofmill_groth16::internal::AssemblyError;
+use proofmill_engine::ErrorKind;
 use pyo3::{PyErr, PyTypeInfo, import_exception};
 
 import_exception!(proofmill._errors, ClusterError);
@@ -24,17 +21,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error(PyErr);
 
 impl Error {
-    pub fn new<Class: PyTypeInfo>(message: impl Display) -> Self {
+    pub fn new<Class: PyTypeInfo>(message: impl ToString) -> Self {
         Self(PyErr::new::<Class, _>(message.to_string()))
-    }
-
-    fn of_file(cause: &formats::Cause, message: impl Display) -> Self {
-        use formats::Cause::{Rejected, WitnessLength, WrongCurve};
-        match cause {
-            WitnessLength { .. } | WrongCurve { .. } => Self::new::<MismatchError>(message),
-            Rejected(_) => Self::new::<InvalidProofError>(message),
-            _ => Self::new::<FileError>(message),
-        }
     }
 }
 
@@ -50,83 +38,34 @@ impl From<numpy::AsSliceError> for Error {
     }
 }
 
-impl From<formats::Error> for Error {
-    fn from(error: formats::Error) -> Self {
-        Self::of_file(&error.cause, &error)
-    }
-}
-
-impl From<device::Error> for Error {
-    fn from(error: device::Error) -> Self {
-        match error {
-            device::Error::BadName(_) => Self::new::<InputError>(error),
-            device::Error::OutOfMemory { .. } => Self::new::<DeviceMemoryError>(error),
-            _ => Self::new::<DeviceError>(error),
-        }
-    }
-}
-
-impl From<groth16::Error> for Error {
-    fn from(error: groth16::Error) -> Self {
-        use groth16::Error as E;
-        match error {
-            E::File(error) => error.into(),
-            E::Device(error) => error.into(),
-            E::Randomness(_) => Self::new::<DeviceError>(error),
-            E::Rejected(_) | E::InvalidProof => Self::new::<InvalidProofError>(error),
-            E::WitnessLength { .. } => Self::new::<MismatchError>(error),
-            E::WitnessConstant | E::WitnessOrKey => Self::new::<WitnessError>(error),
-            _ => Self::new::<InputError>(error),
-        }
-    }
-}
-
-impl From<AssemblyError> for Error {
-    fn from(error: AssemblyError) -> Self {
-        match error {
-            AssemblyError::Sum { .. } => Self::new::<ClusterError>(error),
-            AssemblyError::Proof(groth16::Error::InvalidProof) => {
-                Self::new::<WitnessError>(format_args!(
-                    "{}; if that succeeds too, a worker is faulty or has a damaged copy of the key",
-                    groth16::Error::WitnessOrKey
-                ))
+impl From<proofmill_engine::Error> for Error {
+    fn from(error: proofmill_engine::Error) -> Self {
+        match error.kind() {
+            ErrorKind::File | ErrorKind::ForgeableKey => Self::new::<FileError>(error),
+            ErrorKind::Input => Self::new::<InputError>(error),
+            ErrorKind::Shape => Self::new::<ShapeError>(error),
+            ErrorKind::Range => Self::new::<RangeError>(error),
+            ErrorKind::Point => Self::new::<PointError>(error),
+            ErrorKind::WrongCurve | ErrorKind::WitnessLength => Self::new::<MismatchError>(error),
+            ErrorKind::Witness | ErrorKind::Generator => Self::new::<WitnessError>(error),
+            ErrorKind::SignalCount | ErrorKind::InvalidProof => {
+                Self::new::<InvalidProofError>(error)
             }
-            AssemblyError::Proof(error) => error.into(),
+            ErrorKind::Worker => Self::new::<ClusterError>(error),
+            ErrorKind::OutOfMemory => Self::new::<DeviceMemoryError>(error),
+            ErrorKind::Device => Self::new::<DeviceError>(error),
         }
     }
 }
 
-impl From<witness::Error> for Error {
-    fn from(error: witness::Error) -> Self {
-        use witness::Cause as C;
-        match &error.cause {
-            C::File(cause) => Self::of_file(cause, &error),
-            C::NotAGenerator(_) => Self::new::<FileError>(error),
-            C::Host(_) => Self::new::<DeviceError>(error),
-            C::Assertion(_)
-            | C::DivisionByZero
-            | C::OutOfMemory(_)
-            | C::OutOfTime(_)
-            | C::Crashed(_) => Self::new::<WitnessError>(error),
-            _ => Self::new::<InputError>(error),
-        }
+impl From<proofmill_engine::FileError> for Error {
+    fn from(error: proofmill_engine::FileError) -> Self {
+        proofmill_engine::Error::from(error).into()
     }
 }
 
-impl From<msm::Error> for Error {
-    fn from(error: msm::Error) -> Self {
-        match error {
-            msm::Error::Device(error) => error.into(),
-            _ => Self::new::<ShapeError>(error),
-        }
-    }
-}
-
-impl From<ntt::Error> for Error {
-    fn from(error: ntt::Error) -> Self {
-        match error {
-            ntt::Error::Device(error) => error.into(),
-            _ => Self::new::<ShapeError>(error),
-        }
+impl From<proofmill_engine::DeviceError> for Error {
+    fn from(error: proofmill_engine::DeviceError) -> Self {
+        proofmill_engine::Error::from(error).into()
     }
 }

@@ -3,26 +3,9 @@
 //! It takes paths, JSON text and flat arrays of limbs, and does all its work without the GIL. The
 //! public names, and the shapes of arrays, are in `proofmill/`.
 
-/// Evaluates `$body` with `$E` as the pairing of `$curve`.
-macro_rules! on_curve {
-    ($curve:expr, $E:ident => $body:expr) => {
-        match $curve {
-            proofmill::formats::CurveId::Bn254 => {
-                type $E = ark_bn254::Bn254;
-                $body
-            }
-            proofmill::formats::CurveId::Bls12_381 => {
-                type $E = ark_bls12_381::Bls12_381;
-                $body
-            }
-        }
-    };
-}
-
 mod arguments;
 mod error;
 mod key;
-mod limbs;
 mod operations;
 mod proofs;
 mod runtime;
@@ -34,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::operations::{Bases, Ntt, msm};
     #[pymodule_export]
-    use crate::proofs::{Generator, Verifier, write_proof};
+    use crate::proofs::{Generator, Verifier, name_batch, write_pair, write_proof};
     #[pymodule_export]
     use crate::runtime::{Devices, forward_log, run_command, survey};
 

@@ -1,93 +1,109 @@
 //! What comes before and after a proof: calculating its witness, verifying it and saving it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use numpy::IntoPyArray;
-use proofmill::formats::{Outputs, ProofFile, PublicFile, VerifyingKeyFile};
-use proofmill::groth16;
-use proofmill::witness::{self, Inputs, Limits};
+use proofmill_engine::output::{self, BatchOutput, Existing};
+use proofmill_engine::{self as engine, FileKind, Forgeable, Limits, Proof};
 use pyo3::prelude::*;
 
-use crate::arguments::{NewLimbs, Source, curve_name};
+use crate::arguments::{File, NewLimbs};
 use crate::error::Result;
-use crate::limbs::write_scalars;
 use crate::runtime::detached;
 
 /// circom's `.wasm`, compiled.
 #[pyclass(frozen, module = "proofmill._native")]
-pub struct Generator(witness::Generator);
+pub struct Generator(pub engine::Generator);
 
 #[pymethods]
 impl Generator {
     #[new]
-    fn new(py: Python<'_>, source: Source, memory: usize, time: Duration) -> Result<Self> {
+    fn new(py: Python<'_>, file: File, memory: usize, time: Duration) -> Result<Self> {
         let limits = Limits::new(memory, time);
         detached(py, || {
-            Ok(Self(source.read(
-                |path| witness::Generator::open(path, limits),
-                |name, bytes| witness::Generator::from_bytes(name, &bytes, limits),
-            )?))
+            Ok(Self(engine::Generator::open(file.open()?, limits)?))
         })
     }
 
-    #[getter]
-    fn curve(&self) -> &'static str {
-        curve_name(self.0.curve())
-    }
-
-    fn calculate<'py>(&self, py: Python<'py>, inputs: Source) -> Result<NewLimbs<'py>> {
-        let limbs = detached(py, || {
-            let inputs = inputs.read(Inputs::open, |name, text| Inputs::from_bytes(name, &text))?;
-            Ok(on_curve!(self.0.curve(), E => write_scalars(&self.0.calculate::<E>(&inputs)?)))
-        });
-        Ok(limbs?.into_pyarray(py))
+    fn calculate<'py>(&self, py: Python<'py>, inputs: File) -> Result<NewLimbs<'py>> {
+        let limbs = detached(py, || Ok(self.0.calculate(inputs.open()?)?.to_limbs()?))?;
+        Ok(limbs.into_pyarray(py))
     }
 }
-
-type Check = dyn Fn(PublicFile, ProofFile) -> Result<()> + Send + Sync;
 
 /// A prepared verification key.
 #[pyclass(frozen, module = "proofmill._native")]
-pub struct Verifier {
-    check: Box<Check>,
-    #[pyo3(get)]
-    is_forgeable: bool,
-}
+pub struct Verifier(engine::Verifier);
 
 #[pymethods]
 impl Verifier {
     #[new]
-    fn new(py: Python<'_>, source: Source) -> Result<Self> {
+    fn new(py: Python<'_>, file: File, allow_forgeable: bool) -> Result<Self> {
+        let forgeable = if allow_forgeable {
+            Forgeable::Allow
+        } else {
+            Forgeable::Refuse
+        };
         detached(py, || {
-            let file = source.read(VerifyingKeyFile::open, VerifyingKeyFile::from_bytes)?;
-            on_curve!(file.curve(), E => {
-                let key = file.parse::<E>()?;
-                let (verifier, signals) = (groth16::Verifier::new(&key), key.public());
-                Ok(Self {
-                    check: Box::new(move |public, proof| {
-                        let proof = proof.parse::<E>()?;
-                        Ok(verifier.verify(&public.parse::<E>(signals)?, &proof)?)
-                    }),
-                    is_forgeable: key.is_forgeable(),
-                })
-            })
+            Ok(Self(engine::Verifier::open(file.open()?, forgeable)?))
         })
     }
 
-    fn check(&self, py: Python<'_>, public: Source, proof: Source) -> Result<()> {
-        detached(py, || {
-            let public = public.read(PublicFile::open, PublicFile::from_bytes)?;
-            (self.check)(public, proof.read(ProofFile::open, ProofFile::from_bytes)?)
-        })
+    #[getter]
+    fn is_forgeable(&self) -> bool {
+        self.0.is_forgeable()
+    }
+
+    fn check(&self, py: Python<'_>, public: File, proof: File) -> Result<()> {
+        detached(py, || Ok(self.0.verify(public.open()?, proof.open()?)?))
     }
 }
 
-/// Writes both texts or neither, and never over a key, a witness or a circuit.
+/// Writes both texts or neither, and only over files of their own kinds.
 #[pyfunction]
 pub fn write_proof(py: Python<'_>, paths: [PathBuf; 2], texts: [String; 2]) -> Result<()> {
     detached(py, || {
-        let outputs = Outputs::check(paths.each_ref().map(Path::new), &[])?;
+        let outputs = Proof::outputs(FileKind::Proof, &paths[0], &paths[1], &[])?;
         Ok(outputs.write(texts.each_ref().map(String::as_bytes))?)
+    })
+}
+
+/// The paths in `folder` of each witness's proof and public signals.
+#[pyfunction]
+pub fn name_batch(
+    py: Python<'_>,
+    folder: PathBuf,
+    witnesses: Vec<PathBuf>,
+) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let pairs = detached(py, || Ok(output::name_batch(&folder, &witnesses)?))?;
+    Ok(pairs
+        .into_iter()
+        .map(|pair| (pair.proof, pair.public))
+        .collect())
+}
+
+/// Settles one pair of a batch with its `texts`, or with none if its witness gave no proof.
+#[pyfunction]
+pub fn write_pair(
+    py: Python<'_>,
+    paths: [PathBuf; 2],
+    texts: Option<[String; 2]>,
+    overwrite: bool,
+) -> Result<()> {
+    let [proof, public] = paths;
+    let pair = BatchOutput { proof, public };
+    let existing = if overwrite {
+        Existing::Overwrite
+    } else {
+        Existing::Refuse
+    };
+    detached(py, || {
+        let Some(texts) = texts else {
+            return Ok(pair.abandon(existing, &[])?);
+        };
+        Ok(pair
+            .check(existing, &[])?
+            .write(texts.each_ref().map(String::as_bytes))?)
     })
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::sync::OnceLock;
 
 use log::LevelFilter;
-use proofmill::device::Listing;
+use proofmill_engine::Listing;
 use pyo3::prelude::*;
 use pyo3_log::{Caching, Logger};
 
@@ -27,13 +27,13 @@ pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send
 
 /// A choice of devices, opened on first use.
 #[pyclass(frozen, module = "proofmill._native")]
-pub struct Devices(pub proofmill::Devices);
+pub struct Devices(pub proofmill_engine::Devices);
 
 #[pymethods]
 impl Devices {
     #[new]
     fn new(names: &str, memory: Option<usize>) -> Result<Self> {
-        let devices: proofmill::Devices = names.parse()?;
+        let devices: proofmill_engine::Devices = names.parse()?;
         Ok(Self(match memory {
             Some(bytes) => devices.with_memory(bytes),
             None => devices,
@@ -45,7 +45,7 @@ impl Devices {
 #[pyfunction]
 pub fn survey(py: Python<'_>) -> Result<Vec<(String, String, Option<String>)>> {
     let row = |listing: Listing| (listing.name, listing.description, listing.problem);
-    let rows = || Ok(proofmill::device::survey().into_iter().map(row).collect());
+    let rows = || Ok(proofmill_engine::survey().into_iter().map(row).collect());
     detached(py, rows)
 }
 

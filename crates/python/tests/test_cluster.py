@@ -107,8 +107,10 @@ def test_each_gpu_has_an_actor_that_keeps_the_key(pool, mix, tmp_path, capsys):
 
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_rerun_skips_only_proofs_of_the_same_signals(pool, mix, tmp_path, shared):
-    def prove():
-        outcomes = pool.prove_many(files, tmp_path, shared=shared, progress=False)
+    def prove(**options):
+        outcomes = pool.prove_many(
+            files, tmp_path, shared=shared, progress=False, **options
+        )
         return sorted(outcomes, key=lambda outcome: outcome.witness)
 
     files = witness_files(mix, tmp_path, 7)
@@ -117,11 +119,16 @@ def test_a_rerun_skips_only_proofs_of_the_same_signals(pool, mix, tmp_path, shar
     shutil.copy(first[0].proof_path, first[1].proof_path)
     shutil.copy(first[0].public_path, first[1].public_path)
     shutil.copy(first[0].public_path, first[2].public_path)
-    first[3].proof_path.write_bytes(kept[:100])
+    first[3].proof_path.write_bytes(b"")
     first[4].public_path.unlink()
     write_wtns(files[5], mix.generator.calculate({"seed": 8, "salt": 5}))
 
-    second = prove()
+    contents = {path: path.read_bytes() for path in tmp_path.glob("*.json")}
+    refused = prove()
+    assert all("exists already" in str(outcome.error) for outcome in refused[1:6])
+    assert contents == {path: path.read_bytes() for path in tmp_path.glob("*.json")}
+
+    second = prove(overwrite=True)
     assert not any(outcome.skipped for outcome in first)
     assert [outcome.skipped for outcome in second] == [True, *[False] * 5, True]
     assert first[0].proof_path.read_bytes() == kept

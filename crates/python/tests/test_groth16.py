@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -93,7 +95,7 @@ def test_a_witness_of_another_circuit_is_refused_with_both_values(
             prover.prove(short)
     with pytest.raises(proofmill.MismatchError, match="bls12381, but bn128"):
         prover.prove(write_wtns(tmp_path / "bls.wtns", values, "bls12-381"))
-    with pytest.raises(proofmill.MismatchError, match="bls12-381.*bn254"):
+    with pytest.raises(proofmill.MismatchError, match="bls12381, but bn128"):
         prover.full_prove({"x": 3, "offset": 5}, bls_cube.generator)
 
 
@@ -150,7 +152,7 @@ def test_bad_options_are_refused(options, error):
     [
         ({"x": 3}, "add"),
         ({"x": 3, "offset": 5, "y": 1}, "`y` is not an input"),
-        ({"x": 1e30, "offset": 5}, "may have been rounded"),
+        ({"x": 2.0**70, "offset": 5}, "may have been rounded"),
         ({"x": {3}, "offset": 5}, "holds a set"),
         ([3, 5], "JSON object"),
         ("input.json", "pathlib.Path"),
@@ -183,6 +185,40 @@ def test_the_verifier_takes_a_proof_of_snarkjs_and_no_false_one(tmp_path):
         verifier.verify([35, 5], {})
     with pytest.raises(proofmill.InputError, match="must not be a str"):
         verifier.verify([35, 5], str(paths[0]))
+
+
+def test_a_key_that_anyone_can_forge_for_verifies_nothing(monkeypatch):
+    key = VERIFICATION_KEY | {"vk_delta_2": VERIFICATION_KEY["vk_gamma_2"]}
+    with pytest.raises(proofmill.FileError, match="zkey contribute"):
+        Verifier(key)
+    monkeypatch.setenv("PROOFMILL_ALLOW_FORGEABLE_KEY", "1")
+    Verifier(key)
+
+
+def test_a_key_s_file_may_be_cut_while_it_is_loaded(tmp_path):
+    key = tmp_path / "circuit.zkey"
+    key.write_bytes(KEY.read_bytes())
+    lasting, brief = Prover(key, device="cpu"), Prover(key, device="cpu", uses=1)
+    key.write_bytes(b"")
+    assert lasting.prove(WITNESS).public_signals == ["35", "5"]
+    with pytest.raises(proofmill.FileError, match="changed while it was in use"):
+        brief.prove(WITNESS)
+
+
+def test_a_cut_key_is_an_error_under_a_later_fault_handler(tmp_path):
+    key = tmp_path / "circuit.zkey"
+    key.write_bytes(KEY.read_bytes())
+    script = """
+import faulthandler, os, sys, proofmill
+prover = proofmill.Prover(sys.argv[1], device="cpu", uses=1)
+faulthandler.enable()
+os.truncate(sys.argv[1], 0)
+prover.prove(sys.argv[2])
+"""
+    line = [sys.executable, "-c", script, key, WITNESS]
+    outcome = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert outcome.returncode == 1, outcome.stderr
+    assert "changed while it was in use" in outcome.stderr
 
 
 def spread(source, target, crossings):

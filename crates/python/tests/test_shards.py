@@ -35,7 +35,7 @@ def assemble(key, witness, sums):
 
 
 def test_any_number_of_shards_makes_a_proof(mix):
-    key, witness = _native.Key(str(mix.key)), mix.witness(1)
+    key, witness = _native.Key(str(mix.key), False), mix.witness(1)
     proofs = [assemble(key, witness, all_sums(key, witness, n)) for n in (1, 2, 7)]
     card = _native.Devices(DEVICES[1], None)
     sums = all_sums(key, witness, 3, card)
@@ -45,13 +45,13 @@ def test_any_number_of_shards_makes_a_proof(mix):
 
 
 def test_shards_may_outnumber_the_points(bls_cube):
-    key, witness = _native.Key(str(bls_cube.key)), cube_witness(3)
+    key, witness = _native.Key(str(bls_cube.key), False), cube_witness(3)
     proof = assemble(key, witness, all_sums(key, witness, 11))
     assert_snarkjs_accepts(bls_cube.verification_key, [proof])
 
 
 def test_the_driver_trusts_no_sum(bls_cube):
-    key, witness = _native.Key(str(bls_cube.key)), cube_witness(3)
+    key, witness = _native.Key(str(bls_cube.key), False), cube_witness(3)
     first, second = all_sums(key, witness, 2)
     for point, words in [
         (outside_subgroup(), "is not in the subgroup"),
@@ -91,7 +91,7 @@ def test_a_shard_maps_only_its_range_and_the_driver_no_list(tmp_path):
             contents = contents[:72] + struct.pack("<I", wires) + contents[76:]
         parts.append((number, contents, lengths.get(number, len(contents))))
     paths = [write_sections(tmp_path / name, data[:8], parts) for name in "ab"]
-    driver, worker = (_native.Key(str(path)) for path in paths)
+    driver, worker = (_native.Key(str(path), False) for path in paths)
     witness = np.tile(to_limbs(1), (wires, 1))
     witness[:5] = cube_witness(3)
     share = sum(lengths.values()) // count

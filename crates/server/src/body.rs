@@ -1,6 +1,5 @@
 //! Reading a body into memory, within the bounds on its size and its time.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
@@ -16,10 +15,10 @@ use crate::refusal::{Refusal, Result};
 const LEAST_BYTES_A_SECOND: f64 = (256 << 10) as f64;
 
 /// Bytes that are overwritten when dropped, and that leave no copy behind when they grow.
-pub struct SecretBytes(Vec<u8>);
+struct SecretBytes(Vec<u8>);
 
 impl SecretBytes {
-    pub fn with_capacity(bytes: usize) -> Self {
+    fn with_capacity(bytes: usize) -> Self {
         Self(Vec::with_capacity(bytes))
     }
 
@@ -27,19 +26,6 @@ impl SecretBytes {
         let mut larger = Self::with_capacity(capacity);
         larger.0.extend_from_slice(&self.0);
         *self = larger;
-    }
-}
-
-/// It writes only into the capacity that it has.
-impl Write for SecretBytes {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = bytes.len().min(self.0.capacity() - self.0.len());
-        self.0.extend_from_slice(&bytes[..count]);
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use proofmill::{Devices, witness};
+use proofmill_engine::{Devices, Forgeable, Limits as GeneratorLimits};
 
 /// Everything that a [`Server`](crate::Server) starts from.
 pub struct Config {
-    /// The folder of `NAME.zkey` and, optionally, `NAME.wasm`.
+    /// The folder of `NAME.zkey` and, optionally, `NAME.wasm` and `NAME.sym`. It is watched.
     pub keys: PathBuf,
     /// Where to listen. Port 0 takes a free one.
     pub listen: SocketAddr,
@@ -19,7 +19,9 @@ pub struct Config {
     /// What clients may use.
     pub limits: Limits,
     /// What one run of a witness generator may use.
-    pub generator: witness::Limits,
+    pub generator: GeneratorLimits,
+    /// Whether to serve a key for which anyone can forge proofs.
+    pub forgeable: Forgeable,
 }
 
 /// Who may call the service.
@@ -43,6 +45,8 @@ pub struct Limits {
     pub queue: usize,
     /// Submitted jobs that are remembered, finished or not.
     pub results: usize,
+    /// Bytes of their results. A lone result may always be as long as its circuit needs.
+    pub result_bytes: usize,
     /// How long a result is kept.
     pub result_time: Duration,
     /// Open connections.
@@ -60,6 +64,7 @@ impl Default for Limits {
             buffered: 4 << 30,
             queue: 256,
             results: 10_000,
+            result_bytes: 256 << 20,
             result_time: Duration::from_secs(600),
             // Half of the usual limit on open files.
             connections: 512,

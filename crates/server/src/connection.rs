@@ -1,15 +1,18 @@
 //! Accepting connections, and how long each may take. `axum::serve` has none of these bounds.
 
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{HeaderValue, header::CONNECTION};
+use axum::http::{HeaderValue, Request, StatusCode, header::CONNECTION};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::serve::Listener;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
@@ -17,7 +20,8 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutWriter;
 
-use crate::Limits;
+use crate::config::Limits;
+use crate::event::Event;
 
 const LONGEST_HEADERS: usize = 16 << 10;
 /// How long a client may go on sending after its last answer.
@@ -36,12 +40,14 @@ pub async fn serve(
     let accept = async {
         loop {
             let slot = slots.clone().acquire_owned().await;
-            let (mut stream, _) = Listener::accept(&mut listener).await;
-            let (router, closing) = (router.clone(), closing.subscribe());
+            let (mut stream, client) = Listener::accept(&mut listener).await;
+            let router = router.clone();
+            let closing = closing.subscribe();
             tokio::spawn(async move {
-                let ended = converse(&mut stream, router, limits.client_time, closing).await;
-                if ended.is_ok() {
-                    _ = timeout(LINGER, discard(&stream)).await;
+                match converse(&mut stream, client, router, limits.client_time, closing).await {
+                    Ok(()) => _ = timeout(LINGER, discard(&stream)).await,
+                    Err(error) if error.is_parse() => log_unparsed(client, &error),
+                    Err(_) => {}
                 }
                 drop(slot);
             });
@@ -67,8 +73,22 @@ fn close_when_crowded(router: Router, slots: Arc<Semaphore>, few: usize) -> Rout
     }))
 }
 
+/// The HTTP library refuses a request whose headers it cannot parse, so no route sees it.
+fn log_unparsed(client: SocketAddr, error: &hyper::Error) {
+    let status = if error.is_parse_too_large() {
+        StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE
+    } else {
+        StatusCode::BAD_REQUEST
+    };
+    let mut event = Event::request(Some(&client));
+    event.add("method", "none");
+    event.add("route", "none");
+    event.end(status.as_u16(), None);
+}
+
 async fn converse(
     stream: &mut TcpStream,
+    client: SocketAddr,
     router: Router,
     patience: Duration,
     mut closing: watch::Receiver<()>,
@@ -77,12 +97,17 @@ async fn converse(
     let mut stream = TimeoutWriter::new(stream);
     stream.set_timeout(Some(patience));
     let stream = TokioIo::new(Box::pin(stream));
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(client);
+        router.call(request)
+    });
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(patience)
             .max_header_size(LONGEST_HEADERS)
-            .serve_connection(stream, TowerToHyperService::new(router))
+            .serve_connection(stream, service)
     );
     tokio::select! {
         ended = &mut connection => return ended,

@@ -10,8 +10,9 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode};
 
+use crate::config::Access;
+use crate::error::Error;
 use crate::refusal::{Refusal, Result};
-use crate::{Access, Error};
 
 #[derive(Clone, Copy)]
 pub enum Guard {

@@ -1,6 +1,9 @@
 //! Jobs that outlive their request, and their results.
+//!
+//! Room for the longest possible result is set aside when a job is submitted. So a job that has been
+//! accepted always has a place for its result, and one that nobody has fetched is never pushed out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
@@ -13,10 +16,11 @@ use tokio::task::AbortHandle;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::Limits;
-use crate::key::Proved;
+use crate::circuit::Circuit;
+use crate::config::Limits;
+use crate::event::Event;
+use crate::proved::{Proved, ProvedJson};
 use crate::refusal::{Refusal, Result};
-use crate::service::{Job, Service};
 
 /// Where a submitted job stands.
 #[derive(Serialize, ToSchema)]
@@ -28,7 +32,8 @@ pub struct JobReport {
     status: JobStatus,
     /// Present when it is done.
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<Proved>,
+    #[schema(value_type = Option<Proved>)]
+    result: Option<ProvedJson>,
     /// Present when it has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<Refusal>,
@@ -44,17 +49,27 @@ enum JobStatus {
 }
 
 pub struct Jobs {
-    entries: Mutex<HashMap<Uuid, Entry>>,
+    store: Mutex<Store>,
     /// A result was fetched or forgotten.
     collected: Notify,
     limits: Limits,
+}
+
+#[derive(Default)]
+struct Store {
+    entries: HashMap<Uuid, Entry>,
+    bytes: usize,
+    /// The size of each outcome that has been read, by when it first was. These may make way.
+    fetched: BTreeMap<(Instant, Uuid), usize>,
 }
 
 /// Dropping it cancels the job.
 struct Entry {
     circuit: String,
     has_started: Arc<AtomicBool>,
-    outcome: Option<Result<Proved>>,
+    outcome: Option<Result<ProvedJson>>,
+    /// The size of the outcome, and until there is one the room set aside for it.
+    bytes: usize,
     /// When the outcome was first read.
     fetched: Option<Instant>,
     task: AbortHandle,
@@ -84,6 +99,50 @@ impl Entry {
     }
 }
 
+impl Store {
+    /// Forgets as few fetched results as it takes to fit one more of `bytes`, the oldest first. If
+    /// all of them would not be enough, it forgets none.
+    fn make_room(&mut self, bytes: usize, limits: &Limits) -> Result<()> {
+        let mut count = self.entries.len();
+        let mut total = self.bytes + bytes;
+        let mut fetched = self.fetched.iter();
+        let mut leaving = Vec::new();
+        while count >= limits.results || (count > 0 && total > limits.result_bytes) {
+            let ((_, id), size) = fetched.next().ok_or_else(|| {
+                Refusal::busy("too many results are waiting; fetch some, or try again later")
+            })?;
+            leaving.push(*id);
+            count -= 1;
+            total -= size;
+        }
+        for id in leaving {
+            self.remove(id);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, id: Uuid, outcome: Result<ProvedJson>) {
+        if let Some(entry) = self.entries.get_mut(&id) {
+            let bytes = match &outcome {
+                Ok(proved) => proved.bytes(),
+                Err(refusal) => refusal.error.len(),
+            };
+            self.bytes = self.bytes - entry.bytes + bytes;
+            entry.bytes = bytes;
+            entry.outcome = Some(outcome);
+        }
+    }
+
+    fn remove(&mut self, id: Uuid) -> Option<Entry> {
+        let entry = self.entries.remove(&id)?;
+        self.bytes -= entry.bytes;
+        if let Some(time) = entry.fetched {
+            self.fetched.remove(&(time, id));
+        }
+        Some(entry)
+    }
+}
+
 pub fn unknown() -> Refusal {
     let error = "there is no such job; it may have expired or been cancelled";
     Refusal::new(StatusCode::NOT_FOUND, error)
@@ -92,49 +151,57 @@ pub fn unknown() -> Refusal {
 impl Jobs {
     pub fn new(limits: Limits) -> Self {
         Self {
-            entries: Mutex::default(),
+            store: Mutex::default(),
             collected: Notify::new(),
             limits,
         }
     }
 
-    /// Starts `job`. Only a result that has been fetched is forgotten to make room for it.
-    pub fn submit(&self, service: Arc<Service>, job: Job) -> Result<JobReport> {
-        let mut entries = self.entries.lock();
-        if entries.len() >= self.limits.results {
-            let fetched = (entries.iter()).filter_map(|(id, entry)| Some((entry.fetched?, *id)));
-            let (_, oldest) = fetched.min().ok_or_else(|| {
-                Refusal::busy("too many results are waiting; fetch some, or try again later")
-            })?;
-            entries.remove(&oldest);
-        }
+    /// Starts `proving`, which is a job of `circuit` that will set `has_started`.
+    pub fn submit(
+        self: &Arc<Self>,
+        circuit: &Circuit,
+        has_started: Arc<AtomicBool>,
+        proving: impl Future<Output = Result<ProvedJson>> + Send + 'static,
+    ) -> Result<JobReport> {
+        let bytes = ProvedJson::most_bytes(circuit.key.info());
+        let mut store = self.store.lock();
+        store.make_room(bytes, &self.limits)?;
+
         let id = Uuid::new_v4();
-        let (circuit, has_started) = (job.circuit.name.clone(), job.has_started.clone());
+        let mut event = Event::begin("job");
+        event.add_circuit(circuit.name());
+        event.add_job(id);
+        let jobs = self.clone();
         let task = tokio::spawn(async move {
-            let (outcome, jobs) = (service.prove(job).await, &service.jobs);
-            if let Some(entry) = jobs.entries.lock().get_mut(&id) {
-                entry.outcome = Some(outcome);
-            }
+            let outcome = proving.await;
+            let refusal = outcome.as_ref().err().cloned();
+            jobs.store.lock().record(id, outcome);
+            let status = (refusal.as_ref()).map_or(StatusCode::OK.as_u16(), |it| it.code);
+            event.end(status, refusal.as_ref());
             tokio::time::sleep(jobs.limits.result_time).await;
             _ = jobs.remove(id);
         });
         let entry = Entry {
-            circuit,
+            circuit: circuit.name().to_owned(),
             has_started,
             outcome: None,
+            bytes,
             fetched: None,
             task: task.abort_handle(),
         };
         let report = entry.report(id);
-        entries.insert(id, entry);
+        store.bytes += bytes;
+        store.entries.insert(id, entry);
         Ok(report)
     }
 
     pub fn poll(&self, id: Uuid) -> Result<JobReport> {
-        let mut entries = self.entries.lock();
-        let entry = entries.get_mut(&id).ok_or_else(unknown)?;
+        let store = &mut *self.store.lock();
+        let entry = store.entries.get_mut(&id).ok_or_else(unknown)?;
         if entry.outcome.is_some() {
-            entry.fetched.get_or_insert_with(Instant::now);
+            let time = *entry.fetched.get_or_insert_with(Instant::now);
+            store.fetched.insert((time, id), entry.bytes);
             self.collected.notify_one();
         }
         Ok(entry.report(id))
@@ -142,18 +209,22 @@ impl Jobs {
 
     /// Cancels the job if it has not ended, and forgets it.
     pub fn remove(&self, id: Uuid) -> Result<()> {
-        let entry = self.entries.lock().remove(&id);
+        let entry = self.store.lock().remove(id);
         self.collected.notify_one();
         entry.map(drop).ok_or_else(unknown)
     }
 
     pub fn count(&self) -> usize {
-        self.entries.lock().len()
+        self.store.lock().entries.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.store.lock().bytes
     }
 
     pub fn unfetched(&self) -> usize {
-        let entries = self.entries.lock();
-        (entries.values().filter(|entry| entry.fetched.is_none())).count()
+        let store = self.store.lock();
+        store.entries.len() - store.fetched.len()
     }
 
     /// Returns when every job's outcome has been fetched or forgotten.

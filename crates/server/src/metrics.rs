@@ -1,21 +1,21 @@
-//! What `/metrics` shows. A label is a loaded circuit's name, a device's, a route or a fixed word,
+//! The counts behind `/metrics`. A label is a circuit's name, a device's, a route or a fixed word,
 //! and never a client's text.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
-use prometheus_client::encoding::text::encode;
+use parking_lot::Mutex;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::refusal::Result;
-use crate::service::Service;
 
-type Labels = Vec<(&'static str, String)>;
+pub type Labels = Vec<(&'static str, String)>;
 
-fn labels(pairs: &[(&'static str, &str)]) -> Labels {
+pub fn labels(pairs: &[(&'static str, &str)]) -> Labels {
     (pairs.iter().map(|&(name, value)| (name, value.to_owned()))).collect()
 }
 
@@ -28,6 +28,8 @@ pub struct Metrics {
     device_jobs: Family<Labels, Counter>,
     key_loads: Family<Labels, Counter>,
     key_evictions: Family<Labels, Counter>,
+    /// Every device that has had a key, so that a circuit's series can be found again.
+    devices: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Default for Metrics {
@@ -41,6 +43,7 @@ impl Default for Metrics {
             device_jobs: Family::default(),
             key_loads: Family::default(),
             key_evictions: Family::default(),
+            devices: Arc::default(),
         }
     }
 }
@@ -48,10 +51,12 @@ impl Default for Metrics {
 /// Counts a job when dropped: as cancelled, unless it was told how the job ended.
 pub struct JobRecord<'a> {
     metrics: &'a Metrics,
-    circuit: String,
+    circuit: &'a str,
     start: Instant,
     outcome: &'static str,
 }
+
+const OUTCOMES: [&str; 4] = ["proved", "rejected", "failed", "cancelled"];
 
 impl JobRecord<'_> {
     pub fn end<T>(&mut self, outcome: &Result<T>) {
@@ -60,7 +65,7 @@ impl JobRecord<'_> {
             Err(refusal) if refusal.code < 500 => "rejected",
             Err(_) => "failed",
         };
-        let circuit = labels(&[("circuit", &self.circuit)]);
+        let circuit = labels(&[("circuit", self.circuit)]);
         let seconds = self.start.elapsed().as_secs_f64();
         (self.metrics.job_seconds.get_or_create(&circuit)).observe(seconds);
     }
@@ -68,88 +73,73 @@ impl JobRecord<'_> {
 
 impl Drop for JobRecord<'_> {
     fn drop(&mut self) {
-        let pairs = [("circuit", &*self.circuit), ("outcome", self.outcome)];
-        count(&self.metrics.jobs, pairs);
+        let labels = with_outcome(self.circuit, self.outcome);
+        self.metrics.jobs.get_or_create(&labels).inc();
     }
 }
 
-fn count(family: &Family<Labels, Counter>, pairs: [(&'static str, &str); 2]) {
-    family.get_or_create(&labels(&pairs)).inc();
+fn with_outcome(circuit: &str, outcome: &str) -> Labels {
+    labels(&[("circuit", circuit), ("outcome", outcome)])
+}
+
+fn on_device(circuit: &str, device: &str) -> Labels {
+    labels(&[("circuit", circuit), ("device", device)])
 }
 
 impl Metrics {
     pub fn answered(&self, route: &str, code: &str) {
-        count(&self.requests, [("route", route), ("code", code)]);
+        let labels = labels(&[("route", route), ("code", code)]);
+        self.requests.get_or_create(&labels).inc();
     }
 
-    pub fn job(&self, circuit: &str) -> JobRecord<'_> {
+    pub fn job<'a>(&'a self, circuit: &'a str) -> JobRecord<'a> {
         JobRecord {
             metrics: self,
-            circuit: circuit.to_owned(),
+            circuit,
             start: Instant::now(),
             outcome: "cancelled",
         }
     }
 
     pub fn job_ran(&self, circuit: &str, device: &str) {
-        count(
-            &self.device_jobs,
-            [("circuit", circuit), ("device", device)],
-        );
+        let labels = on_device(circuit, device);
+        self.device_jobs.get_or_create(&labels).inc();
     }
 
     pub fn key_loaded(&self, circuit: &str, device: &str) {
-        count(&self.key_loads, [("circuit", circuit), ("device", device)]);
+        self.devices.lock().insert(device.to_owned());
+        let labels = on_device(circuit, device);
+        self.key_loads.get_or_create(&labels).inc();
     }
 
     pub fn key_evicted(&self, circuit: &str, device: &str) {
-        count(
-            &self.key_evictions,
-            [("circuit", circuit), ("device", device)],
-        );
+        let labels = on_device(circuit, device);
+        self.key_evictions.get_or_create(&labels).inc();
     }
-}
 
-/// The counts so far and the present state, in the OpenMetrics text format.
-pub fn render(service: &Service) -> String {
-    let [unfinished, buffered, up, memory] = <[Family<Labels, Gauge>; 4]>::default();
-    for circuit in &service.circuits {
-        let (held, labels) = (
-            service.admission.held(circuit.index),
-            labels(&[("circuit", &circuit.name)]),
-        );
-        unfinished.get_or_create(&labels).set(held.jobs as i64);
-        buffered.get_or_create(&labels).set(held.bytes as i64);
+    /// Drops the series of a circuit that has been removed, so that old names do not pile up.
+    pub fn forget(&self, circuit: &str) {
+        self.job_seconds.remove(&labels(&[("circuit", circuit)]));
+        for outcome in OUTCOMES {
+            self.jobs.remove(&with_outcome(circuit, outcome));
+        }
+        for device in &*self.devices.lock() {
+            for family in [&self.device_jobs, &self.key_loads, &self.key_evictions] {
+                family.remove(&on_device(circuit, device));
+            }
+        }
     }
-    for member in service.fleet.members() {
-        let (labels, bytes) = (
-            labels(&[("device", &member.station.name)]),
-            member.station.bytes_held(),
-        );
-        up.get_or_create(&labels).set((!member.has_failed()).into());
-        memory.get_or_create(&labels).set(bytes as i64);
-    }
-    let kept: Gauge = Gauge::default();
-    kept.set(service.jobs.count() as i64);
 
-    let counts = service.metrics.clone();
-    let mut page = Registry::with_prefix("proofmill");
-    page.register("requests", "Answers given", counts.requests);
-    page.register("jobs", "Jobs that have ended", counts.jobs);
-    page.register("job_seconds", "From body to outcome", counts.job_seconds);
-    page.register("device_jobs", "Jobs run on a device", counts.device_jobs);
-    page.register("key_loads", "Keys put on a device", counts.key_loads);
-    page.register("key_evictions", "Keys removed", counts.key_evictions);
-    page.register(
-        "unfinished_jobs",
-        "Uploading, queued or running",
-        unfinished,
-    );
-    page.register("buffered_bytes", "Held by unfinished jobs", buffered);
-    page.register("kept_jobs", "Submitted jobs that can be polled", kept);
-    page.register("device_up", "1 until the device fails", up);
-    page.register("device_memory_bytes", "Held in a GPU's buffers", memory);
-    let mut text = String::new();
-    encode(&mut text, &page).expect("a string takes any text");
-    text
+    /// A page with the counts so far.
+    pub fn registry(&self) -> Registry {
+        let counts = self.clone();
+        let mut page = Registry::with_prefix("proofmill");
+        page.register("requests", "Answers given", counts.requests);
+        page.register("jobs", "Jobs that have ended", counts.jobs);
+        page.register("job_seconds", "From body to outcome", counts.job_seconds);
+        page.register("device_jobs", "Jobs run on a device", counts.device_jobs);
+        page.register("key_loads", "Keys put on a device", counts.key_loads);
+        page.register("key_evictions", "Keys removed", counts.key_evictions);
+        page
+    }
 }

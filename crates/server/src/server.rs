@@ -7,17 +7,21 @@ use std::sync::Arc;
 use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
-#[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
-#[cfg(windows)]
-use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use crate::catalog::Catalog;
+use crate::config::Config;
+use crate::error::Error;
+use crate::folder::Folder;
 use crate::guard::Guard;
+use crate::metrics::Metrics;
+use crate::scheduler::Scheduler;
 use crate::service::Service;
-use crate::{Config, Error, api, connection};
+use crate::watcher::{Watcher, Watching};
+use crate::{api, connection};
 
 /// These threads only copy bodies from sockets, at some gigabytes a second each.
 const MOST_HTTP_THREADS: usize = 8;
@@ -27,6 +31,7 @@ pub struct Server {
     address: SocketAddr,
     stop: oneshot::Sender<()>,
     serving: JoinHandle<()>,
+    watching: Watching,
     runtime: Runtime,
 }
 
@@ -42,13 +47,20 @@ impl Server {
         let listener = (runtime.block_on(TcpListener::bind(config.listen)))
             .map_err(|error| Error::Listen(config.listen, error))?;
         let address = listener.local_addr()?;
-        let service = Arc::new(Service::start(config)?);
+
+        let catalog = Arc::new(Catalog::default());
+        let metrics = Metrics::default();
+        let watcher = Watcher::new(Folder::new(config), catalog.clone(), metrics.clone())?;
+        let scheduler = Arc::new(Scheduler::start(&config.devices, &catalog, &metrics)?);
+        let watching = watcher.spawn(scheduler.clone())?;
+        let service = Arc::new(Service::new(catalog, scheduler, metrics, config.limits));
         let router = api::router(service.clone(), guard);
         let (stop, stopped) = oneshot::channel();
         Ok(Self {
             address,
             stop,
             serving: runtime.spawn(serve(listener, router, service, stopped)),
+            watching,
             runtime,
         })
     }
@@ -58,8 +70,8 @@ impl Server {
         self.address
     }
 
-    /// Refuses new work, finishes what it has accepted, and waits a while for the results to be
-    /// fetched.
+    /// Refuses new work, stops slow generators, finishes every other job that it has accepted, and
+    /// waits a while for the results to be fetched.
     pub fn stop(self) {
         _ = self.stop.send(());
         _ = self.runtime.block_on(self.serving);
@@ -68,15 +80,11 @@ impl Server {
     /// Calls `ready` once SIGTERM and SIGINT are caught, and then [stops](Self::stop) on either. A
     /// second signal ends the waiting.
     pub fn stop_on_signal(self, ready: impl FnOnce()) -> Result<(), Error> {
-        let (stop, serving) = (self.stop, self.serving);
+        let stop = self.stop;
+        let serving = self.serving;
         let is_complete = self.runtime.block_on(async {
-            #[cfg(unix)]
-            let (mut terminate, mut interrupt) = (
-                signal(SignalKind::terminate())?,
-                signal(SignalKind::interrupt())?,
-            );
-            #[cfg(windows)]
-            let (mut terminate, mut interrupt) = (ctrl_shutdown()?, ctrl_c()?);
+            let mut terminate = signal(SignalKind::terminate())?;
+            let mut interrupt = signal(SignalKind::interrupt())?;
             let mut next_signal = async || {
                 tokio::select! {
                     _ = terminate.recv() => {}
@@ -92,6 +100,8 @@ impl Server {
             }
         })?;
         if !is_complete {
+            // Dropping it would wait for a key that is being loaded.
+            std::mem::forget(self.watching);
             self.runtime.shutdown_background();
             return Err(Error::Interrupted);
         }

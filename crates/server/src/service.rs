@@ -7,31 +7,32 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use axum::body::Body;
 use axum::http::StatusCode;
 use bytes::Bytes;
-use proofmill::formats::WtnsFile;
-use proofmill::witness::Inputs;
-use tokio::sync::Semaphore;
+use proofmill_engine::pool::Verdict;
+use proofmill_engine::{Cancel, Input, Source, Witness};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_blocking;
+use tokio::time::sleep_until;
 
-use crate::admission::{Admission, Claim};
-use crate::circuit::{self, Circuit};
-use crate::fleet::Fleet;
+use crate::admission::{Account, Admission, Claim};
+use crate::body;
+use crate::catalog::Catalog;
+use crate::circuit::Circuit;
+use crate::config::Limits;
 use crate::jobs::Jobs;
-use crate::key::Proved;
 use crate::metrics::Metrics;
-use crate::refusal::{Refusal, Result};
-use crate::{Config, Error, Limits, body};
+use crate::proved::ProvedJson;
+use crate::refusal::{INPUTS, Refusal, Result, WITNESS};
+use crate::scheduler::Scheduler;
 
 pub struct Service {
-    pub circuits: Vec<Arc<Circuit>>,
-    /// An account for each circuit, and a last one for verification.
+    pub catalog: Arc<Catalog>,
     pub admission: Admission,
-    pub fleet: Fleet,
-    pub jobs: Jobs,
+    pub scheduler: Arc<Scheduler>,
+    pub jobs: Arc<Jobs>,
     pub metrics: Metrics,
     pub limits: Limits,
-    /// Turns to run a generator or a verifier: one for each thread in each account, and twice that
-    /// in all, so that one account's queue holds up no other.
-    turns: Vec<Arc<Semaphore>>,
+    verifications: Account,
+    /// Twice as many as one account has, so that one account's queue holds up no other.
     all_turns: Arc<Semaphore>,
 }
 
@@ -54,48 +55,53 @@ pub struct Job {
     pub circuit: Arc<Circuit>,
     pub has_started: Arc<AtomicBool>,
     pinned: Option<String>,
-    source: Source,
+    payload: Payload,
+    /// It travels with the payload, whose bytes it stands for.
     claim: Claim,
 }
 
-enum Source {
-    Witness(WtnsFile),
-    Inputs(Bytes),
+enum Payload {
+    Inputs(Source),
+    Wtns(Source),
+    Values(Witness),
+}
+
+impl Payload {
+    fn as_input(&self) -> Input<'_> {
+        match self {
+            Self::Inputs(source) => Input::Json(source.clone()),
+            Self::Wtns(source) => Input::Wtns(source.clone()),
+            Self::Values(witness) => Input::Values(witness),
+        }
+    }
+}
+
+/// Stops a generator when the job that waits for it is dropped.
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }
 
 impl Service {
-    pub fn start(config: &Config) -> std::result::Result<Self, Error> {
-        let limits = config.limits;
-        let circuits = circuit::read_folder(&config.keys, config.generator)?;
-        for circuit in &circuits {
-            let witness = circuit.shape.witness_bytes;
-            let most = match circuit.generator {
-                Some(_) => limits.body.saturating_add(witness),
-                None => limits.body.max(witness),
-            };
-            if most > limits.buffered {
-                return Err(Error::Buffer(circuit.name.clone(), most));
-            }
-        }
-        let (accounts, threads) = (circuits.len() + 1, rayon::current_num_threads());
-        let turns = |count| Arc::new(Semaphore::new(count));
-        let metrics = Metrics::default();
-        Ok(Self {
-            admission: Admission::new(accounts, limits),
-            fleet: Fleet::start(&config.devices, &circuits, &metrics)?,
-            jobs: Jobs::new(limits),
-            turns: (0..accounts).map(|_| turns(threads)).collect(),
-            all_turns: turns(2 * threads),
-            circuits,
+    pub fn new(
+        catalog: Arc<Catalog>,
+        scheduler: Arc<Scheduler>,
+        metrics: Metrics,
+        limits: Limits,
+    ) -> Self {
+        Self {
+            catalog,
+            admission: Admission::new(limits),
+            scheduler,
+            jobs: Arc::new(Jobs::new(limits)),
             metrics,
             limits,
-        })
-    }
-
-    pub fn circuit(&self, name: &str) -> Result<Arc<Circuit>> {
-        let found = self.circuits.iter().find(|circuit| circuit.name == name);
-        let error = "there is no such circuit; GET /v1/circuits lists them";
-        (found.cloned()).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, error))
+            verifications: Account::new(),
+            all_turns: Arc::new(Semaphore::new(2 * rayon::current_num_threads())),
+        }
     }
 
     /// Admits a job, reads its body, and refuses a `.wtns` whose outline does not fit.
@@ -111,71 +117,98 @@ impl Service {
             let error = "the circuit has no .wasm here; send a .wtns as application/octet-stream";
             return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
         }
-        let pinned = device.map(|name| self.fleet.resolve(name)).transpose()?;
-        let (shape, limits) = (circuit.shape, self.limits);
-        let mut claim = self.admission.claim(circuit.index)?;
+        let pinned = device
+            .map(|name| self.scheduler.resolve(name))
+            .transpose()?;
+        let witness_bytes = circuit.key.info().witness_bytes();
+        let limits = self.limits;
+        let mut claim = self.admission.claim(&circuit.account)?;
         if delivery == Delivery::Awaited {
             claim.hold_connection()?;
         }
-        let source = match form {
+        let payload = match form {
             Form::Witness => {
-                let limit = limits.body.max(shape.witness_bytes);
+                let limit = limits.body.max(witness_bytes);
                 let bytes = body::read(body, limit, limits.client_time, &mut claim).await?;
-                let witness = WtnsFile::from_bytes("the witness", bytes)?;
-                witness.check_fits(shape.curve, shape.wires)?;
-                Source::Witness(witness)
+                let wtns = Source::new(WITNESS, bytes);
+                let fit = circuit.key.key().check_fits(&wtns);
+                fit.map_err(|error| Refusal::of_upload(WITNESS, error))?;
+                Payload::Wtns(wtns)
             }
             Form::Inputs => {
-                claim.grow(shape.witness_bytes)?;
-                Source::Inputs(body::read(body, limits.body, limits.client_time, &mut claim).await?)
+                claim.grow(witness_bytes)?;
+                let bytes = body::read(body, limits.body, limits.client_time, &mut claim).await?;
+                Payload::Inputs(Source::new(INPUTS, bytes))
             }
         };
         Ok(Job {
             circuit,
             has_started: Arc::default(),
             pinned,
-            source,
+            payload,
             claim,
         })
     }
 
-    /// Dropping the future cancels the job, once any step that is running has ended.
-    pub async fn prove(&self, job: Job) -> Result<Proved> {
-        let mut record = self.metrics.job(&job.circuit.name);
-        let outcome = self.run(job).await;
+    /// Dropping the future cancels the job. A generator stops at once, but a proof runs to its end.
+    pub async fn prove(&self, job: Job) -> Result<ProvedJson> {
+        let circuit = job.circuit.clone();
+        let mut record = self.metrics.job(circuit.name());
+        let outcome = async { self.prove_witness(self.calculate(job).await?).await }.await;
         record.end(&outcome);
         outcome
     }
 
-    async fn run(&self, job: Job) -> Result<Proved> {
-        let (circuit, has_started, claim) = (job.circuit, job.has_started, job.claim);
-        // The claim travels with the bytes that it stands for.
-        let mut work = match job.source {
-            Source::Witness(witness) => (witness, claim),
-            Source::Inputs(text) => {
-                let (circuit, has_started) = (circuit.clone(), has_started.clone());
-                self.compute(circuit.index, move || {
-                    has_started.store(true, Relaxed);
-                    Ok((calculate(&circuit, &text)?, claim))
-                })
-                .await?
-            }
+    /// Turns a job's inputs, if that is what it has, into its witness.
+    async fn calculate(&self, mut job: Job) -> Result<Job> {
+        let Payload::Inputs(inputs) = &job.payload else {
+            return Ok(job);
         };
+        let inputs = inputs.clone();
+        let turn = self.take_turn(&job.circuit.account).await;
+        job.has_started.store(true, Relaxed);
+        let guard = CancelOnDrop(Cancel::new());
+        let cancel = guard.0.clone();
+        let mut running = spawn_blocking(move || {
+            let _turn = turn;
+            let generator = job.circuit.generator.as_ref();
+            let generator = generator.expect("inputs are accepted only with a generator");
+            let witness = generator.calculate_until(inputs, &cancel);
+            job.payload = Payload::Values(witness.map_err(Refusal::of_generator)?);
+            Ok(job)
+        });
+        let overdue = async {
+            // The grace bounds a whole queue of slow runs, and not each of them.
+            let latest = self.admission.closed().await + self.limits.grace;
+            sleep_until(latest).await;
+        };
+        tokio::select! {
+            outcome = &mut running => return outcome?,
+            () = overdue => drop(guard),
+        }
+        running.await?
+    }
+
+    /// Takes the job from device to device, for as long as the engine says that another may do.
+    async fn prove_witness(&self, mut job: Job) -> Result<ProvedJson> {
         loop {
-            let place = self.fleet.place(&circuit, job.pinned.as_deref()).await?;
-            has_started.store(true, Relaxed);
-            let (circuit, metrics) = (circuit.clone(), self.metrics.clone());
-            let attempt = move || match place.prove(&circuit, &work.0) {
-                Some(outcome) => {
-                    metrics.job_ran(&circuit.name, place.device());
-                    drop(work);
-                    Break(outcome)
-                }
-                None => Continue(work),
+            let pinned = job.pinned.as_deref();
+            let slot = self.scheduler.slot(&job.circuit.key, pinned).await?;
+            job.has_started.store(true, Relaxed);
+            let metrics = self.metrics.clone();
+            let attempt = move || {
+                let outcome = match slot.prove(&job.circuit.key, job.payload.as_input()) {
+                    Ok(proof) => Ok(ProvedJson::new(&proof)),
+                    Err(Verdict::Fail(error)) => Err(Refusal::of_prover(error)),
+                    Err(Verdict::TryAnotherDevice) => return Continue(job),
+                };
+                metrics.job_ran(job.circuit.name(), slot.device());
+                drop((job.payload, job.claim));
+                Break(outcome)
             };
             match spawn_blocking(attempt).await? {
                 Break(outcome) => return outcome,
-                Continue(returned) => work = returned,
+                Continue(returned) => job = returned,
             }
         }
     }
@@ -186,35 +219,21 @@ impl Service {
         body: Body,
         check: impl FnOnce(Bytes) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (account, limits) = (self.circuits.len(), self.limits);
-        let mut claim = self.admission.claim(account)?;
+        let limits = self.limits;
+        let mut claim = self.admission.claim(&self.verifications)?;
         let text = body::read(body, limits.body, limits.client_time, &mut claim).await?;
-        let work = move || {
-            let _claim = claim;
-            check(text)
-        };
-        self.compute(account, work).await
-    }
-
-    async fn compute<T: Send + 'static>(
-        &self,
-        account: usize,
-        work: impl FnOnce() -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let own = self.turns[account].clone().acquire_owned().await;
-        let shared = self.all_turns.clone().acquire_owned().await;
+        let turn = self.take_turn(&self.verifications).await;
         spawn_blocking(move || {
-            let _turn = (own, shared);
-            work()
+            let _held = (claim, turn);
+            check(text)
         })
         .await?
     }
-}
 
-fn calculate(circuit: &Circuit, text: &[u8]) -> Result<WtnsFile> {
-    let generator =
-        (circuit.generator.as_ref()).expect("inputs are accepted only with a generator");
-    let inputs = Inputs::from_bytes("the body", text)?;
-    let bytes = circuit.key.calculate(generator, &inputs)?;
-    Ok(WtnsFile::from_bytes("the witness", bytes)?)
+    /// Waits until `account` may run one more generator or verifier.
+    async fn take_turn(&self, account: &Account) -> [Option<OwnedSemaphorePermit>; 2] {
+        let own = account.turns.clone().acquire_owned().await;
+        let shared = self.all_turns.clone().acquire_owned().await;
+        [own.ok(), shared.ok()]
+    }
 }

@@ -10,8 +10,9 @@ use anyhow::{Result, anyhow, ensure};
 use ark_bn254::{Bn254, Fr};
 use ark_ff::UniformRand;
 use peers_harness::{Outcome, Pairs, timed};
-use proofmill_formats::{ProofFile, WtnsFile, Zkey, ZkeyFile};
+use proofmill_formats::WtnsFile;
 use proofmill_groth16::Verifier;
+use proofmill_groth16::{ProofFile, Zkey, ZkeyFile};
 use rand::rngs::OsRng;
 use taceo_circom_types::{CheckElement, Witness, groth16};
 use taceo_groth16::{CircomReduction, Groth16};
@@ -43,7 +44,8 @@ impl Circuit {
                 Ok(written)
             })
         };
-        let (mut ours, mut theirs) = (Command::new(program), Command::new(std::env::current_exe()?));
+        let mut ours = Command::new(program);
+        let mut theirs = Command::new(std::env::current_exe()?);
         ours.args(["groth16", "prove", "--quiet", "--device", "cpu"]);
         ours.args(&self.files).args([&proof, &public]);
         theirs.arg("taceo").args(&self.files).arg(&proof);
@@ -53,14 +55,19 @@ impl Circuit {
         let verifier = Verifier::new(&self.key.verifying_key);
         Ok(Outcome {
             timing: pairs.timing(),
-            check: pairs.check(|proof| verifier.verify(&witness[1..=self.key.public], proof).is_ok()),
+            check: pairs.check(|proof| {
+                verifier
+                    .verify(&witness[1..=self.key.public], proof)
+                    .is_ok()
+            }),
         })
     }
 }
 
 /// With no checks of the key's points, and none of the proof.
 pub fn prove_with_taceo(key: &Path, witness: &Path, proof: &Path) -> Result<()> {
-    let (matrices, key) = groth16::Zkey::<Bn254>::from_reader(File::open(key)?, CheckElement::No)?.into();
+    let (matrices, key) =
+        groth16::Zkey::<Bn254>::from_reader(File::open(key)?, CheckElement::No)?.into();
     let witness = Witness::<Fr>::from_reader(BufReader::new(File::open(witness)?))?;
     let [r, s] = [(); 2].map(|()| Fr::rand(&mut OsRng));
     let made = Groth16::<Bn254>::prove::<CircomReduction>(&key, r, s, &matrices, &witness.values);

@@ -28,7 +28,11 @@ enum Command {
         #[arg(long, value_delimiter = ',', default_value = "bn254,bls12-381")]
         curves: Vec<CurveName>,
         /// The peers to run, on each curve that they have
-        #[arg(long, value_delimiter = ',', default_value = "arkworks,blst,halo2curves")]
+        #[arg(
+            long,
+            value_delimiter = ',',
+            default_value = "arkworks,blst,halo2curves"
+        )]
         peers: Vec<Peer>,
         #[command(flatten)]
         common: Common,
@@ -76,45 +80,94 @@ fn main() -> Result<ExitCode> {
     type Bls = ark_bls12_381::g1::Config;
     let mut is_right = true;
     match Command::parse() {
-        Command::Msm { curves, peers, common } => {
+        Command::Msm {
+            curves,
+            peers,
+            common,
+        } => {
             for &log_size in common.flags.log_sizes(MSM_LOG_SIZES) {
-                for (curve, &peer) in curves.iter().flat_map(|curve| peers.iter().map(move |peer| (curve, peer))) {
+                for (curve, &peer) in curves
+                    .iter()
+                    .flat_map(|curve| peers.iter().map(move |peer| (curve, peer)))
+                {
                     is_right &= match curve {
                         CurveName::Bn254 if peer == Peer::Blst => true,
-                        CurveName::Bn254 => common.msm::<ark_bn254::g1::Config>("msm", peer, log_size, 0)?,
+                        CurveName::Bn254 => {
+                            common.msm::<ark_bn254::g1::Config>("msm", peer, log_size, 0)?
+                        }
                         CurveName::Bls12_381 => common.msm::<Bls>("msm", peer, log_size, 0)?,
                     };
                 }
             }
         }
-        Command::Spend(common) => is_right = common.msm::<Bls>("msm-spend", Peer::Arkworks, SPEND_LOG_SIZE, 1)?,
+        Command::Spend(common) => {
+            is_right = common.msm::<Bls>("msm-spend", Peer::Arkworks, SPEND_LOG_SIZE, 1)?
+        }
         Command::Ntt(common) => {
             for &log_size in common.flags.log_sizes(NTT_LOG_SIZES) {
-                let case = Case { name: "ntt-natural", curve: "bn254", log_size };
-                is_right &= common.report("ark-poly 0.6", case, || ntt::compare(&common.device, log_size, common.flags.pairs))?;
+                let case = Case {
+                    name: "ntt-natural",
+                    curve: "bn254",
+                    log_size,
+                };
+                is_right &= common.report("ark-poly 0.6", case, || {
+                    ntt::compare(&common.device, log_size, common.flags.pairs)
+                })?;
             }
         }
-        Command::Prove { circuit, program, flags } => {
-            let (circuit, device) = (command::Circuit::open(&circuit)?, Devices::cpu());
-            let case = Case { name: "command", curve: "bn254", log_size: circuit.log_size() };
+        Command::Prove {
+            circuit,
+            program,
+            flags,
+        } => {
+            let circuit = command::Circuit::open(&circuit)?;
+            let device = Devices::cpu();
+            let case = Case {
+                name: "command",
+                curve: "bn254",
+                log_size: circuit.log_size(),
+            };
             let count = flags.pairs;
-            is_right = Common { device, flags }.report("taceo-groth16 0.2.2", case, || circuit.compare(&program, count))?;
+            is_right = Common { device, flags }.report("taceo-groth16 0.2.2", case, || {
+                circuit.compare(&program, count)
+            })?;
         }
-        Command::Taceo { key, witness, proof } => command::prove_with_taceo(&key, &witness, &proof)?,
+        Command::Taceo {
+            key,
+            witness,
+            proof,
+        } => command::prove_with_taceo(&key, &witness, &proof)?,
     }
     Ok(ExitCode::from(u8::from(!is_right)))
 }
 
 impl Common {
     /// Over 2^`log_size` terms less `fewer`.
-    fn msm<C: PeerCurve>(&self, name: &str, peer: Peer, log_size: u32, fewer: usize) -> Result<bool> {
-        let case = Case { name, curve: C::NAME, log_size };
+    fn msm<C: PeerCurve>(
+        &self,
+        name: &str,
+        peer: Peer,
+        log_size: u32,
+        fewer: usize,
+    ) -> Result<bool> {
+        let case = Case {
+            name,
+            curve: C::NAME,
+            log_size,
+        };
         let terms = (1 << log_size) - fewer;
-        self.report(peer.release(), case, || msm::compare::<C>(&self.device, peer, terms, self.flags.pairs))
+        self.report(peer.release(), case, || {
+            msm::compare::<C>(&self.device, peer, terms, self.flags.pairs)
+        })
     }
 
     /// Whether the comparison ran and gave right results.
-    fn report(&self, peer: &str, case: Case, comparison: impl FnOnce() -> Result<Outcome>) -> Result<bool> {
+    fn report(
+        &self,
+        peer: &str,
+        case: Case,
+        comparison: impl FnOnce() -> Result<Outcome>,
+    ) -> Result<bool> {
         let mut report = Report::new(&self.flags, peer, self.device.start()?);
         report.compare(case, comparison);
         Ok(report.exit_code() == ExitCode::SUCCESS)

@@ -48,17 +48,24 @@ impl PeerCurve for ark_bls12_381::g1::Config {
     const NAME: &str = "bls12-381";
     type InHalo2 = halo2curves::bls12381::G1Affine;
 
-    fn in_blst(points: &[Affine<Self>], scalars: &[Self::ScalarField]) -> Result<Sum<'static, Self>> {
+    fn in_blst(
+        points: &[Affine<Self>],
+        scalars: &[Self::ScalarField],
+    ) -> Result<Sum<'static, Self>> {
         // Both libraries keep the same Montgomery limbs, and Jacobian coordinates.
         let point = |point: &Affine<Self>| blst_p1_affine {
             x: blst_fp { l: point.x.0.0 },
             y: blst_fp { l: point.y.0.0 },
         };
         let points: Vec<_> = points.iter().map(point).collect();
-        let scalars: Vec<_> = scalars.iter().flat_map(|scalar| scalar.into_bigint().to_bytes_le()).collect();
+        let scalars: Vec<_> = scalars
+            .iter()
+            .flat_map(|scalar| scalar.into_bigint().to_bytes_le())
+            .collect();
         Ok(Box::new(move || {
             let sum = points[..].mult(&scalars, Self::ScalarField::MODULUS_BIT_SIZE as usize);
-            let [x, y, z] = [sum.x, sum.y, sum.z].map(|fp| ark_bls12_381::Fq::new_unchecked(BigInt(fp.l)));
+            let [x, y, z] =
+                [sum.x, sum.y, sum.z].map(|fp| ark_bls12_381::Fq::new_unchecked(BigInt(fp.l)));
             Ok(Projective::new_unchecked(x, y, z))
         }))
     }
@@ -71,7 +78,9 @@ fn is_little_endian<G: halo2curves::ff::PrimeField>() -> bool {
 
 fn to_halo2<F: PrimeField, G: halo2curves::ff::PrimeField>(value: F) -> G {
     let mut bytes = G::Repr::default();
-    bytes.as_mut().copy_from_slice(&value.into_bigint().to_bytes_le());
+    bytes
+        .as_mut()
+        .copy_from_slice(&value.into_bigint().to_bytes_le());
     if !is_little_endian::<G>() {
         bytes.as_mut().reverse();
     }
@@ -79,28 +88,48 @@ fn to_halo2<F: PrimeField, G: halo2curves::ff::PrimeField>(value: F) -> G {
 }
 
 fn from_halo2<F: PrimeField, G: halo2curves::ff::PrimeField>(value: &G) -> F {
-    match is_little_endian::<G>() {
-        true => F::from_le_bytes_mod_order(value.to_repr().as_ref()),
-        false => F::from_be_bytes_mod_order(value.to_repr().as_ref()),
+    if is_little_endian::<G>() {
+        F::from_le_bytes_mod_order(value.to_repr().as_ref())
+    } else {
+        F::from_be_bytes_mod_order(value.to_repr().as_ref())
     }
 }
 
-fn in_halo2<C: PeerCurve>(points: &[Affine<C>], scalars: &[C::ScalarField]) -> Result<Sum<'static, C>> {
-    let point = |point: &Affine<C>| C::InHalo2::from_xy(to_halo2(point.x), to_halo2(point.y)).into_option();
-    let points: Vec<_> = points.iter().map(point).collect::<Option<_>>().context("the curves differ")?;
+fn in_halo2<C: PeerCurve>(
+    points: &[Affine<C>],
+    scalars: &[C::ScalarField],
+) -> Result<Sum<'static, C>> {
+    let point =
+        |point: &Affine<C>| C::InHalo2::from_xy(to_halo2(point.x), to_halo2(point.y)).into_option();
+    let points: Vec<_> = points
+        .iter()
+        .map(point)
+        .collect::<Option<_>>()
+        .context("the curves differ")?;
     let scalars: Vec<_> = scalars.iter().map(|scalar| to_halo2(*scalar)).collect();
     Ok(Box::new(move || {
         let sum = halo2curves::msm::msm_best(&scalars, &points).to_affine();
-        let sum = sum.coordinates().into_option().context("the sum is the identity")?;
+        let sum = sum
+            .coordinates()
+            .into_option()
+            .context("the sum is the identity")?;
         Ok(Affine::<C>::new_unchecked(from_halo2(sum.x()), from_halo2(sum.y())).into_group())
     }))
 }
 
-pub fn compare<C: PeerCurve>(devices: &Devices, peer: Peer, terms: usize, count: NonZeroUsize) -> Result<Outcome> {
+pub fn compare<C: PeerCurve>(
+    devices: &Devices,
+    peer: Peer,
+    terms: usize,
+    count: NonZeroUsize,
+) -> Result<Outcome> {
     let bases = RandomBases::<C>::new(devices, terms)?;
-    let (points, scalars) = (bases.points(), &Distribution::Uniform.scalars(terms, 0));
+    let points = bases.points();
+    let scalars = &Distribution::Uniform.scalars(terms, 0);
     let theirs: Sum<'_, C> = match peer {
-        Peer::Arkworks => Box::new(|| Projective::msm(points, scalars).map_err(|_| anyhow!("unequal lengths"))),
+        Peer::Arkworks => {
+            Box::new(|| Projective::msm(points, scalars).map_err(|_| anyhow!("unequal lengths")))
+        }
         Peer::Blst => C::in_blst(points, scalars)?,
         Peer::Halo2curves => in_halo2(points, scalars)?,
     };

@@ -8,7 +8,7 @@ use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 use peers_harness::{Outcome, Pairs, timed};
 use proofmill_bench::Distribution;
 use proofmill_device::Devices;
-use proofmill_ntt::{Domain, Ntt, Transform};
+use proofmill_poly::ntt::{Domain, Ntt, Transform};
 
 pub fn compare(devices: &Devices, log_size: u32, count: NonZeroUsize) -> Result<Outcome> {
     let ntt = Ntt::new(devices, &Domain::<Fr>::new(log_size)?)?;

@@ -35,7 +35,8 @@ struct Arguments {
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
-    let (flags, sector_size) = (&arguments.flags, arguments.sector_size.as_u64());
+    let flags = &arguments.flags;
+    let sector_size = arguments.sector_size.as_u64();
     let sizes = [1 << 11, 1 << 23, 1 << 29];
     ensure!(sizes.contains(&sector_size), "use 2KiB, 8MiB or 512MiB");
     let (circuit, public) = post::winning(sector_size)?;

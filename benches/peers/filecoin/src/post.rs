@@ -35,7 +35,8 @@ pub fn winning(sector_size: u64) -> Result<(FallbackPoStCircuit<Tree>, Vec<Scala
         priority: false,
     })?;
     let (_, tree) = generate_tree::<Tree, _>(rng, sector_size as usize / NODE_SIZE, None);
-    let (comm_c, comm_r_last) = (PoseidonDomain::random(rng), tree.root());
+    let comm_c = PoseidonDomain::random(rng);
+    let comm_r_last = tree.root();
     let sector = PublicSector {
         id: 1.into(),
         comm_r: PoseidonFunction::hash2(&comm_c, &comm_r_last),

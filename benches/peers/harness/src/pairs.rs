@@ -104,7 +104,9 @@ impl<T> Pairs<T> {
             let results = self.runs.iter().map(|pair| &pair[side].value);
             results.filter(|result| !is_right(result)).count()
         };
-        let (ours, peer, runs) = (wrong(0), wrong(1), self.runs.len());
+        let ours = wrong(0);
+        let peer = wrong(1);
+        let runs = self.runs.len();
         anyhow::ensure!(
             ours + peer == 0,
             "in {runs} runs each, proofmill gave {ours} wrong results and the peer {peer}"

@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use ark_ec::CurveGroup;
 use ark_ff::UniformRand;
 use openssl::nid::Nid;
-use proofmill_curves::{secp128r1, secp521r1};
-use proofmill_scalarmul::Multiplier;
+use proofmill_arith::curves::{secp128r1, secp521r1};
+use proofmill_msm::scalarmul::Multiplier;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
@@ -80,7 +80,8 @@ fn column<C: PrimeCurve>(name: Option<Nid>) -> Result<Vec<String>> {
         }
         for ((label, route), times) in ROUTES.iter().zip(theirs) {
             for (index, scalar) in scalars.iter().enumerate() {
-                let (scalar, expected) = (number(*scalar)?, peer.point(&expected[index])?);
+                let scalar = number(*scalar)?;
+                let expected = peer.point(&expected[index])?;
                 let product = times.time(index, || peer.mul(*route, &peer_point, &scalar))?;
                 ensure!(
                     peer.equal(&product, &expected)?,

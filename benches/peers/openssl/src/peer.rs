@@ -59,17 +59,16 @@ impl Peer {
     }
 
     pub fn point<C: PrimeCurve>(&mut self, point: &Affine<C>) -> Result<EcPoint> {
-        let (mut result, x, y) = (
-            EcPoint::new(&self.group)?,
-            number(point.x)?,
-            number(point.y)?,
-        );
+        let mut result = EcPoint::new(&self.group)?;
+        let x = number(point.x)?;
+        let y = number(point.y)?;
         result.set_affine_coordinates_gfp(&self.group, &x, &y, &mut self.context)?;
         Ok(result)
     }
 
     pub fn mul(&mut self, route: Route, point: &EcPoint, scalar: &BigNum) -> Result<EcPoint> {
-        let (group, context) = (&self.group, &mut self.context);
+        let group = &self.group;
+        let context = &mut self.context;
         let mut product = EcPoint::new(group)?;
         match route {
             Route::Alone => product.mul2(group, point, scalar, context)?,

@@ -10,7 +10,8 @@ use ark_bn254::Bn254;
 use clap::Parser;
 use peers_harness::{Case, Flags, Outcome, Pairs, Report, timed};
 use proofmill_device::Devices;
-use proofmill_groth16::{Prover, SyntheticCircuit, Verifier};
+use proofmill_engine::typed::groth16::Prover;
+use proofmill_groth16::{SyntheticCircuit, Verifier};
 use proofmill_msm::Options;
 
 const LOG_SIZES: &[u32] = &[20, 22];

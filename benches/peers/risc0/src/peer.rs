@@ -10,7 +10,7 @@ use ark_ff::PrimeField;
 use blst as _;
 use peers_harness::{Status, Timed, timed};
 use proofmill_arith::as_bytes_mut;
-use proofmill_formats::{Proof, Zkey};
+use proofmill_groth16::{Proof, Zkey};
 
 unsafe extern "C" {
     fn risc0_load(zkey: *const u8, bytes: usize, prover: &mut *mut c_void) -> Status;
@@ -62,7 +62,8 @@ impl Prover {
         // SAFETY: the handle is live, and there is a value for each wire.
         unsafe { risc0_place_witness(self.handle, witness).into_result() }?;
         timed(|| {
-            let (mut a, mut c) = ([G1Affine::identity()], [G1Affine::identity()]);
+            let mut a = [G1Affine::identity()];
+            let mut c = [G1Affine::identity()];
             let mut b = [G2Affine::identity()];
             // SAFETY: as above, and the peer lays out points as `proofmill_arith::Element` does.
             unsafe {
@@ -75,7 +76,9 @@ impl Prover {
                 )
                 .into_result()
             }?;
-            let ([a], [b], [c]) = (a, b, c);
+            let [a] = a;
+            let [b] = b;
+            let [c] = c;
             anyhow::Ok(Proof { a, b, c })
         })
     }

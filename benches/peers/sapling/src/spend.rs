@@ -13,7 +13,8 @@ use sapling_crypto::{MerklePath, Node, Note, Rseed, SaplingVerificationContext};
 pub fn new(key: PreparedSpendVerifyingKey) -> Result<(Spend, impl Fn(&Proof<Bls12>) -> bool)> {
     let spending_key = ExtendedSpendingKey::master(&[1; 32]).context("a bad seed")?;
     let (_, address) = spending_key.default_address();
-    let (value, rseed) = (NoteValue::from_raw(50_000), Rseed::AfterZip212([2; 32]));
+    let value = NoteValue::from_raw(50_000);
+    let rseed = Rseed::AfterZip212([2; 32]);
     let note = Note::from_parts(address, value, rseed);
 
     let wide = || std::array::from_fn(|_| rand::random());
@@ -28,15 +29,18 @@ pub fn new(key: PreparedSpendVerifyingKey) -> Result<(Spend, impl Fn(&Proof<Bls1
     let cv = ValueCommitment::derive(value, rcv.clone());
     let proving = spending_key.expsk().proof_generation_key();
     let viewing = proving.to_viewing_key();
-    let (nullifier, rk) = (note.nf(viewing.nk(), position), viewing.rk(alpha));
-    let (sighash, signer) = ([3; 32], spending_key.expsk().ask().randomize(&alpha));
+    let nullifier = note.nf(viewing.nk(), position);
+    let rk = viewing.rk(alpha);
+    let sighash = [3; 32];
+    let signer = spending_key.expsk().ask().randomize(&alpha);
     let signature = signer.sign(rand::rng(), &sighash);
 
     let diversifier = *address.diversifier();
     let prepare = SpendParameters::prepare_circuit;
     let circuit = prepare(proving, diversifier, rseed, value, alpha, rcv, anchor, path);
     let is_valid = move |proof: &Proof<Bls12>| {
-        let (mut context, proof) = (SaplingVerificationContext::new(), proof.clone());
+        let mut context = SaplingVerificationContext::new();
+        let proof = proof.clone();
         context.check_spend(
             &cv,
             anchor,

@@ -7,7 +7,7 @@ use ark_bn254::Fr;
 use libspartan::{Instance, SNARK, SNARKGens};
 use merlin::Transcript;
 use proofmill_device::Devices;
-use proofmill_shockwave::{Prover, synthetic, verify};
+use proofmill_shockwave::{PreparedCircuit, synthetic, verify};
 
 const USAGE: &str = "usage: versus-spartan LOG_SIZE [DEVICE...]";
 /// As many as Shockwave's synthetic circuit has.
@@ -52,8 +52,8 @@ fn spartan(log_size: u32) -> Result<()> {
 fn shockwave(log_size: u32, devices: &Devices) -> Result<()> {
     let (circuit, witness) = synthetic::<Fr>(log_size)?;
     // A first index and proof compile the kernels, and a second proof finds its memory pooled.
-    Prover::new(devices, &circuit)?.prove(&witness)?;
-    let (prover, index_ms) = timed(|| Prover::new(devices, &circuit));
+    PreparedCircuit::new(devices, &circuit)?.prove(&witness)?;
+    let (prover, index_ms) = timed(|| PreparedCircuit::new(devices, &circuit));
     let prover = prover?;
     prover.prove(&witness)?;
     let (proof, prove_ms) = timed(|| prover.prove_unverified(&witness));

@@ -12,7 +12,7 @@ use clap::{Parser, ValueEnum};
 use peers_harness::{Case, Flags, Outcome, Report};
 use proofmill_device::Devices;
 use proofmill_msm::Options;
-use proofmill_ntt::Order;
+use proofmill_poly::ntt::Order;
 
 use crate::peer::msm::SpparkCurve;
 
@@ -75,7 +75,8 @@ fn main() -> Result<ExitCode> {
 
 impl Run<'_> {
     fn msm<C: SpparkCurve>(&mut self, curve: CurveName) {
-        let (flags, devices) = (&self.arguments.flags, self.devices);
+        let flags = &self.arguments.flags;
+        let devices = self.devices;
         for &log_size in flags.log_sizes(MSM_LOG_SIZES) {
             let inputs = LazyCell::new(|| msm::Inputs::<C>::random(devices, log_size));
             let inputs = || (inputs.as_ref()).map_err(|error| anyhow!("no inputs: {error:#}"));
@@ -92,7 +93,8 @@ impl Run<'_> {
     }
 
     fn ntt(&mut self) {
-        let (flags, devices) = (&self.arguments.flags, self.devices);
+        let flags = &self.arguments.flags;
+        let devices = self.devices;
         for &log_size in flags.log_sizes(NTT_LOG_SIZES) {
             let values = LazyCell::new(|| ntt::random_values(log_size));
             for (name, output) in [

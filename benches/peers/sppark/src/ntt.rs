@@ -11,7 +11,7 @@ use peers_harness::{Outcome, Pairs, timed};
 use proofmill_arith::Vector;
 use proofmill_bench::Distribution;
 use proofmill_device::Devices;
-use proofmill_ntt::{Domain, Ntt, Order, Transform};
+use proofmill_poly::ntt::{Domain, Ntt, Order, Transform};
 
 use crate::peer::ntt as peer;
 

@@ -1,10 +1,12 @@
 //! The hand-written kernels, and the ceilings that they are judged by.
 
 use ark_bn254::Fr;
+use proofmill_arith::VectorExt;
 use proofmill_arith::{FieldSpec, Vector, as_bytes, as_bytes_mut};
 use proofmill_device::{Gpu, Kernel, Program, Result, Stream, args};
+use proofmill_loops::LoopsExt;
 
-use super::Trial;
+use super::trial::Trial;
 
 pub(super) struct Kernels {
     stream: Stream,
@@ -14,7 +16,7 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
-    /// There are none on the CPU.
+    /// The compiled kernels, or `None` on the CPU, which has no kernels.
     pub fn of(trial: &Trial) -> Result<Option<Self>> {
         trial.on.device().gpu().map(Self::on).transpose()
     }
@@ -26,7 +28,8 @@ impl Kernels {
             let program = Program::new("loops by hand", gpu.info().group_size(group), text);
             gpu.module(&program.resident(512 / group))
         };
-        let (wide, narrow) = (module(256)?, module(128)?);
+        let wide = module(256)?;
+        let narrow = module(128)?;
         Ok(Self {
             stream: gpu.stream()?,
             round: wide.kernel("cubic_round")?,
@@ -41,16 +44,18 @@ impl Kernels {
         r: Fr,
         folded: &mut Vector<Fr>,
     ) -> Result<[Fr; 3]> {
-        let (stream, gpu, quarter) = (&self.stream, self.stream.gpu(), tables.len() / 12);
+        let stream = &self.stream;
+        let gpu = self.stream.gpu();
+        let quarter = tables.len() / 12;
         let groups = quarter
             .div_ceil(self.round.group())
             .min(2 * gpu.info().units);
         let mut sums = [Fr::default(); 3];
-        let (partial, totals) = (
-            gpu.scratch(groups * size_of_val(&sums))?,
-            gpu.scratch(size_of_val(&sums))?,
-        );
-        let (tables, folded, r) = (tables.buffer_for(gpu)?, folded.buffer_for(gpu)?, [r]);
+        let partial = gpu.scratch(groups * size_of_val(&sums))?;
+        let totals = gpu.scratch(size_of_val(&sums))?;
+        let tables = tables.buffer_for(gpu)?;
+        let folded = folded.buffer_for(gpu)?;
+        let r = [r];
         stream.launch_groups(
             &self.round,
             groups,
@@ -67,8 +72,11 @@ impl Kernels {
         weights: &Vector<Fr>,
         combined: &mut Vector<Fr>,
     ) -> Result<()> {
-        let (gpu, rows, columns) = (self.stream.gpu(), weights.len(), combined.len());
-        let (matrix, weights) = (matrix.buffer_for(gpu)?, weights.buffer_for(gpu)?);
+        let gpu = self.stream.gpu();
+        let rows = weights.len();
+        let columns = combined.len();
+        let matrix = matrix.buffer_for(gpu)?;
+        let weights = weights.buffer_for(gpu)?;
         let combined = combined.buffer_for(gpu)?;
         (self.stream).launch(
             &self.rows,
@@ -81,7 +89,8 @@ impl Kernels {
     /// The least time for so many products and so many loads and stores of an element, at the card's
     /// nominal clock and bandwidth. A processor behind OpenCL has no such figures.
     pub fn floor_ms(&self, products: usize, moves: usize) -> Option<f64> {
-        let (info, field) = (self.stream.gpu().info(), FieldSpec::of::<Fr>());
+        let info = self.stream.gpu().info();
+        let field = FieldSpec::of::<Fr>();
         let multiplying =
             products as f64 * field.multiplies_per_product() / info.multiplies_per_second;
         let moving = (moves * field.bytes()) as f64 / info.bandwidth;

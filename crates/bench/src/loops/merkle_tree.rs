@@ -4,7 +4,7 @@ use proofmill_arith::{Vector, as_bytes, as_bytes_mut};
 use proofmill_loops::{Loops, helpers, parallel};
 use proofmill_merkle::{Leaves, Merkle, NODE_KEY};
 
-use super::Trial;
+use super::trial::Trial;
 use crate::runner::Clock;
 use crate::{Result, Runner};
 
@@ -28,7 +28,8 @@ helpers! {
 
     /// BLAKE3 of the first `len` bytes of `left` and `right`, whose other bytes are zero.
     fn hash_block(key: Hash, left: Hash, right: Hash, len: u32, flags: u32) -> Hash {
-        let (mut state, mut block) = ([0u32; 16], [0u32; 16]);
+        let mut state = [0u32; 16];
+        let mut block = [0u32; 16];
         for k in 0..8 {
             state[k] = key[k];
             state[8 + k] = [IV[0], IV[1], IV[2], IV[3], 0, 0, len, flags][k];
@@ -61,7 +62,8 @@ helpers! {
 
 /// The root over a power of two of leaves. `hashes` takes all the layers, end to end.
 fn root(on: &Loops, leaves: &Vector<Hash>, key: Hash, hashes: &mut Vector<Hash>) -> Result<Hash> {
-    let (mut below, mut width) = (0, leaves.len());
+    let mut below = 0;
+    let mut width = leaves.len();
     parallel!(
         on,
         for i in 0..width {
@@ -72,11 +74,13 @@ fn root(on: &Loops, leaves: &Vector<Hash>, key: Hash, hashes: &mut Vector<Hash>)
         parallel!(
             on,
             for i in 0..width / 2 {
-                let (left, right) = (hashes[below + 2 * i], hashes[below + 2 * i + 1]);
+                let left = hashes[below + 2 * i];
+                let right = hashes[below + 2 * i + 1];
                 hashes[below + width + i] = hash_block(key, left, right, 64, ONLY_BLOCK | KEYED);
             }
         )?;
-        (below, width) = (below + width, width / 2);
+        below += width;
+        width /= 2;
     }
     Ok(hashes.read(below..below + 1)?[0])
 }
@@ -88,9 +92,12 @@ fn words(bytes: &[u8]) -> Vec<Hash> {
 }
 
 pub(super) fn against_tuned(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
-    let (on, len, merkle) = (&trial.on, trial.len(), Merkle::new(&runner.devices)?);
+    let on = &trial.on;
+    let len = trial.len();
+    let merkle = Merkle::new(&runner.devices)?;
     let (values, mut vector) = trial.input(len, 0)?;
-    let (leaves, key) = (on.upload(&words(as_bytes(&values)))?, words(&NODE_KEY)[0]);
+    let leaves = on.upload(&words(as_bytes(&values)))?;
+    let key = words(&NODE_KEY)[0];
     let on_host = Merkle::new(&proofmill_device::Devices::cpu())?;
     let expected = on_host.tree(&mut values.into(), Leaves::Rows(len))?.root();
 
@@ -106,7 +113,7 @@ pub(super) fn against_tuned(trial: &Trial, runner: &mut Runner<'_>) -> Result<()
         Ok(as_bytes(&clock.time(|| root(on, &leaves, key, &mut hashes))?) == expected)
     };
     runner.compare(vec![
-        trial.rival("tuned", &mut tuned),
-        trial.rival("loops", &mut as_loops),
+        trial.contender("tuned", &mut tuned),
+        trial.contender("loops", &mut as_loops),
     ])
 }

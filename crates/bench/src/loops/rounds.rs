@@ -4,11 +4,12 @@
 use ark_bn254::Fr;
 use ark_ff::AdditiveGroup;
 use proofmill_arith::Vector;
+use proofmill_arith::VectorExt;
 use proofmill_loops::{Loops, helpers, parallel};
 use rayon::prelude::*;
 
-use super::Trial;
 use super::by_hand::Kernels;
+use super::trial::Trial;
 use crate::runner::Clock;
 use crate::{Distribution, Result, Runner};
 
@@ -24,6 +25,7 @@ helpers! {
     }
 }
 
+/// The whole round as one loop, which sums the folded values while they are still in registers.
 fn fused(on: &Loops, tables: &Vector<Fr>, r: Fr, folded: &mut Vector<Fr>) -> Result<[Fr; 3]> {
     let quarter = tables.len() / 12;
     let sums = parallel!(
@@ -34,7 +36,8 @@ fn fused(on: &Loops, tables: &Vector<Fr>, r: Fr, folded: &mut Vector<Fr>) -> Res
         for j in 0..quarter {
             let mut product = [Fr::ZERO; 3];
             for t in 0..3 {
-                let (from, to) = (4 * quarter * t + j, 2 * quarter * t + j);
+                let from = 4 * quarter * t + j;
+                let to = 2 * quarter * t + j;
                 let low = between(tables[from], tables[from + 2 * quarter], r);
                 let high = between(tables[from + quarter], tables[from + 3 * quarter], r);
                 folded[to] = low;
@@ -105,6 +108,7 @@ fn four_loops(on: &Loops, tables: &Vector<Fr>, r: Fr, folded: &mut Vector<Fr>) -
     Ok([zero?.wait()?, two?.wait()?, three?.wait()?])
 }
 
+/// The round by hand on the CPU, which also gives the expected result.
 fn with_rayon(tables: &[Fr], r: Fr, folded: &mut [Fr]) -> [Fr; 3] {
     let quarter = tables.len() / 12;
     let mut parts = folded.chunks_mut(quarter);
@@ -119,11 +123,9 @@ fn with_rayon(tables: &[Fr], r: Fr, folded: &mut [Fr]) -> [Fr; 3] {
                 *high = between(from[quarter], from[3 * quarter], r);
                 line(*low, *high)
             };
-            let (a, b, c) = (
-                fold(0, a_low, a_high),
-                fold(1, b_low, b_high),
-                fold(2, c_low, c_high),
-            );
+            let a = fold(0, a_low, a_high);
+            let b = fold(1, b_low, b_high);
+            let c = fold(2, c_low, c_high);
             [a[0] * b[0] * c[0], a[1] * b[1] * c[1], a[2] * b[2] * c[2]]
         });
     terms.reduce(
@@ -134,16 +136,19 @@ fn with_rayon(tables: &[Fr], r: Fr, folded: &mut [Fr]) -> [Fr; 3] {
 
 type Round<'a> = &'a dyn Fn(&Loops, &Vector<Fr>, Fr, &mut Vector<Fr>) -> Result<[Fr; 3]>;
 
+/// Times each of `rounds` on the same tables. `floor_ms` is the least time that the device allows.
 fn compare(
     trial: &Trial,
     runner: &mut Runner<'_>,
     rounds: &[(&str, Round<'_>)],
     floor_ms: Option<f64>,
 ) -> Result<()> {
-    let (on, (values, tables)) = (&trial.on, trial.input(3 * trial.len(), 0)?);
+    let on = &trial.on;
+    let (values, tables) = trial.input(3 * trial.len(), 0)?;
     let r = Distribution::Uniform.scalars(1, 1)[0];
     let mut folded = vec![Fr::ZERO; values.len() / 2];
-    let (sums, expected) = (with_rayon(&values, r, &mut folded), Vector::from(folded));
+    let sums = with_rayon(&values, r, &mut folded);
+    let expected = Vector::from(folded);
     drop(values);
 
     let folded = std::cell::RefCell::new(on.zeros(expected.len())?);
@@ -155,9 +160,9 @@ fn compare(
     let mut runs: Vec<_> = (rounds.iter())
         .map(|(_, round)| |clock: &mut Clock| run(*round, clock))
         .collect();
-    let rivals = (rounds.iter().zip(&mut runs))
-        .map(|((code, _), run)| trial.rival(code, run).floor_ms(floor_ms));
-    runner.compare(rivals.collect())
+    let contenders = (rounds.iter().zip(&mut runs))
+        .map(|((code, _), run)| trial.contender(code, run).floor_ms(floor_ms));
+    runner.compare(contenders.collect())
 }
 
 pub(super) fn against_hand(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {

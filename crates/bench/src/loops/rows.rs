@@ -3,11 +3,12 @@
 use ark_bn254::Fr;
 use ark_ff::AdditiveGroup;
 use proofmill_arith::Vector;
+use proofmill_arith::VectorExt;
 use proofmill_loops::{Loops, parallel};
 use rayon::prelude::*;
 
-use super::Trial;
 use super::by_hand::Kernels;
+use super::trial::Trial;
 use crate::runner::Clock;
 use crate::{Result, Runner};
 
@@ -17,7 +18,8 @@ fn combine(
     weights: &Vector<Fr>,
     combined: &mut Vector<Fr>,
 ) -> Result<()> {
-    let (rows, columns) = (weights.len(), combined.len());
+    let rows = weights.len();
+    let columns = combined.len();
     parallel!(
         on,
         for column in 0..columns {
@@ -49,13 +51,19 @@ fn with_rayon(matrix: &[Fr], weights: &[Fr], combined: &mut [Fr]) {
 pub(super) fn against_hand(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
     // A commitment's matrix has up to 1,024 times as many columns as rows.
     let rows = 1 << (trial.log_size / 2).saturating_sub(5).max(1);
-    let (on, kernels, columns) = (&trial.on, Kernels::of(trial)?, trial.len() / rows);
-    let (matrix, weights) = (trial.input(trial.len(), 0)?, trial.input(rows, 1)?);
+    let on = &trial.on;
+    let kernels = Kernels::of(trial)?;
+    let columns = trial.len() / rows;
+    let matrix = trial.input(trial.len(), 0)?;
+    let weights = trial.input(rows, 1)?;
     let mut expected = vec![Fr::ZERO; columns];
     with_rayon(&matrix.0, &weights.0, &mut expected);
-    let (matrix, weights, expected) = (matrix.1, weights.1, Vector::from(expected));
+    let matrix = matrix.1;
+    let weights = weights.1;
+    let expected = Vector::from(expected);
 
-    let (mut first, mut second) = (on.zeros(columns)?, on.zeros(columns)?);
+    let mut first = on.zeros(columns)?;
+    let mut second = on.zeros(columns)?;
     let mut by_hand = |clock: &mut Clock| {
         clock.time(|| match &kernels {
             Some(kernels) => kernels.combine_rows(&matrix, &weights, &mut first),
@@ -82,7 +90,7 @@ pub(super) fn against_hand(trial: &Trial, runner: &mut Runner<'_>) -> Result<()>
         "rayon"
     };
     runner.compare(vec![
-        trial.rival(code, &mut by_hand).floor_ms(floor_ms),
-        trial.rival("loop", &mut as_loop).floor_ms(floor_ms),
+        trial.contender(code, &mut by_hand).floor_ms(floor_ms),
+        trial.contender("loop", &mut as_loop).floor_ms(floor_ms),
     ])
 }

@@ -2,15 +2,17 @@
 
 use ark_bn254::Fr;
 use proofmill_arith::Vector;
+use proofmill_loops::LoopsExt;
 use proofmill_loops::{Loops, map, parallel};
 use rayon::prelude::*;
 
-use super::Trial;
+use super::trial::Trial;
 use crate::runner::Clock;
 use crate::{Distribution, Result, Runner};
 
 const TABLES: usize = 16;
 
+/// Sets the first variable of the multilinear table `p` to `r`, which halves it.
 fn fold(on: &Loops, p: &mut Vector<Fr>, r: Fr) -> proofmill_loops::Result<()> {
     let half = p.len() / 2;
     parallel!(
@@ -23,6 +25,7 @@ fn fold(on: &Loops, p: &mut Vector<Fr>, r: Fr) -> proofmill_loops::Result<()> {
     Ok(())
 }
 
+/// Folds all `tables` in one launch.
 fn fold_all(on: &Loops, tables: &mut [Vector<Fr>], r: Fr) -> proofmill_loops::Result<()> {
     let half = tables[0].len() / 2;
     parallel!(
@@ -35,10 +38,13 @@ fn fold_all(on: &Loops, tables: &mut [Vector<Fr>], r: Fr) -> proofmill_loops::Re
     Ok(())
 }
 
-/// Each round waits for its folds, as a sumcheck does for its sums.
+/// Compares four ways to launch the many small loops that fold some tables to their values. Each
+/// round waits for its folds, as a sumcheck does for its sums.
 pub(super) fn deferral(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
-    let (on, eager) = (&trial.on, Loops::new(&runner.devices)?.eager());
-    let ((values, input), len) = (trial.input(trial.len(), 0)?, trial.len() / TABLES);
+    let on = &trial.on;
+    let eager = Loops::new(&runner.devices)?.eager();
+    let (values, input) = trial.input(trial.len(), 0)?;
+    let len = trial.len() / TABLES;
     let point: Vec<Fr> = Distribution::Uniform.scalars(len.ilog2() as usize, 1);
     let at_point = |table: &[Fr]| {
         let fold = |table: Vec<Fr>, r: &Fr| {
@@ -76,19 +82,20 @@ pub(super) fn deferral(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
     };
     let in_tasks: Round<'_> = &|tables, r| on.each(tables, |on, p| fold(on, p, r)).map(drop);
     runner.compare(vec![
-        trial.rival("deferred", &mut |clock| {
+        trial.contender("deferred", &mut |clock| {
             run(clock, &|tables, r| in_turn(on, tables, r))
         }),
-        trial.rival("eager", &mut |clock| {
+        trial.contender("eager", &mut |clock| {
             run(clock, &|tables, r| in_turn(&eager, tables, r))
         }),
-        trial.rival("tasks", &mut |clock| run(clock, in_tasks)),
-        trial.rival("one-launch", &mut |clock| {
+        trial.contender("tasks", &mut |clock| run(clock, in_tasks)),
+        trial.contender("one-launch", &mut |clock| {
             run(clock, &|tables, r| fold_all(on, tables, r))
         }),
     ])
 }
 
+/// The next layer of a tree of products.
 fn halved(on: &Loops, layer: &Vector<Fr>) -> Result<Vector<Fr>> {
     let half = layer.len() / 2;
     Ok(map!(
@@ -110,15 +117,17 @@ fn product(on: &Loops, leaves: &Vector<Fr>) -> Result<Fr> {
     Ok(root)
 }
 
-/// The two do not take turns, since either would take what the other left in the pool.
+/// Times a tree of products without the memory pool and with it. The two do not take turns, since
+/// either would take what the other left in the pool.
 pub(super) fn pooling(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
     let (values, leaves) = trial.input(trial.len(), 0)?;
     let expected: Fr = values.par_iter().product();
+    let unpooled = Loops::new(&runner.devices)?.unpooled();
     let mut measure = |code, on: &Loops| {
         let mut run = |clock: &mut Clock| Ok(clock.time(|| product(on, &leaves))? == expected);
-        runner.compare(vec![trial.rival(code, &mut run)])
+        runner.compare(vec![trial.contender(code, &mut run)])
     };
-    measure("unpooled", &Loops::on(trial.on.device())?.unpooled())?;
+    measure("unpooled", &unpooled)?;
     let _reserved = trial.on.reserve(size_of_val(&values[..]))?;
     measure("pooled", &trial.on)
 }

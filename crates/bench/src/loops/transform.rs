@@ -1,13 +1,14 @@
-//! An example: a batch of NTTs with a loop for each stage, after section 6.2.1 of ZERA.
+//! An example: a batch of NTTs with a loop for each stage, after section 6.2.1 of the thesis on
+//! ZERA, "Efficient Verifiable Computation Made Easy".
 
 use ark_bn254::Fr;
 use ark_ff::Field;
 use proofmill_arith::Vector;
 use proofmill_device::Devices;
 use proofmill_loops::{Loops, parallel};
-use proofmill_ntt::{Domain, Ntt, Order, Transform};
+use proofmill_poly::ntt::{Domain, Ntt, Order, Transform};
 
-use super::Trial;
+use super::trial::Trial;
 use crate::runner::Clock;
 use crate::{Result, Runner};
 
@@ -22,7 +23,8 @@ fn transform(on: &Loops, powers: &Vector<Fr>, rows: &mut Vector<Fr>) -> Result<(
             on,
             for (block, j) in (0..rows.len() / (2 * half), 0..half) {
                 let at = 2 * half * block + j;
-                let (low, high) = (rows[at], rows[at + half]);
+                let low = rows[at];
+                let high = rows[at + half];
                 rows[at] = low + high;
                 rows[at + half] = (low - high) * powers[j << stage];
             }
@@ -32,12 +34,14 @@ fn transform(on: &Loops, powers: &Vector<Fr>, rows: &mut Vector<Fr>) -> Result<(
 }
 
 pub(super) fn against_tuned(trial: &Trial, runner: &mut Runner<'_>) -> Result<()> {
-    let (on, len) = (&trial.on, trial.len());
+    let on = &trial.on;
+    let len = trial.len();
     let domain = Domain::<Fr>::new((trial.log_size - 2).min(MOST_LOG_WIDTH))?;
     let forward = Transform::FORWARD.ordered(Order::Natural, Order::BitReversed);
     let (mut values, input) = trial.input(len, 0)?;
     Ntt::new(&Devices::cpu(), &domain)?.apply_to_slice(forward, &mut values)?;
-    let (ntt, expected) = (Ntt::new(&runner.devices, &domain)?, Vector::from(values));
+    let ntt = Ntt::new(&runner.devices, &domain)?;
+    let expected = Vector::from(values);
     let powers = std::iter::successors(Some(Fr::ONE), |power| Some(*power * domain.root()));
     let powers = on.upload(&powers.take(domain.size() / 2).collect::<Vec<_>>())?;
 
@@ -49,10 +53,10 @@ pub(super) fn against_tuned(trial: &Trial, runner: &mut Runner<'_>) -> Result<()
         trial.check_and_clear(&mut rows, &expected)
     };
     runner.compare(vec![
-        trial.rival("tuned", &mut |clock| {
+        trial.contender("tuned", &mut |clock| {
             run(clock, &|rows| Ok(ntt.apply(forward, rows)?))
         }),
-        trial.rival("loops", &mut |clock| {
+        trial.contender("loops", &mut |clock| {
             run(clock, &|rows| transform(on, &powers, rows))
         }),
     ])

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroUsize;
 
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 use proofmill_bench::{Benchmark, Report, Runner};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::flags::DeviceFlags;
 use crate::{console, stages};
 
@@ -24,13 +26,21 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, typed: &ArgMatches) -> Result<()> {
+        if matches!(self.benchmark, Benchmark::ScalarMul(_)) && names_a_gpu(typed) {
+            let cause =
+                "`bench scalar-mul` runs on one CPU thread; leave out --device, or give it cpu";
+            return Err(Error::Unsupported(cause.into()));
+        }
         let recorder = self.flags.recorder(&self.benchmark.inputs(), &[])?;
-        let (mut printed, mut is_first, mut last_spans) = (Ok(()), true, Vec::new());
+        let mut printed = Ok(());
+        let mut is_first = true;
+        let mut last_spans = Vec::new();
         let mut sink = |report: Report| {
-            let text = match self.json {
-                true => serde_json::json!(report).to_string(),
-                false => rows(&report, std::mem::take(&mut is_first)),
+            let text = if self.json {
+                serde_json::json!(report).to_string()
+            } else {
+                rows(&report, std::mem::take(&mut is_first))
             };
             if printed.is_ok() {
                 printed = console::print(text);
@@ -47,6 +57,17 @@ impl Bench {
         printed?;
         recorder.write_trace(&last_spans)
     }
+}
+
+/// Whether `--device` asks for a GPU. PROOFMILL_DEVICE is only a default, and asks for nothing.
+fn names_a_gpu(typed: &ArgMatches) -> bool {
+    let Some((_, bench)) = typed.subcommand() else {
+        return false;
+    };
+    let mut names = bench.get_raw("device").into_iter().flatten();
+    let is_cpu = |name: &str| ["", "auto", "cpu"].contains(&name.trim().to_lowercase().as_str());
+    bench.value_source("device") == Some(ValueSource::CommandLine)
+        && !names.all(|name| is_cpu(&name.to_string_lossy()))
 }
 
 /// A case's row of the table, under the heading if it is the first.
@@ -75,11 +96,12 @@ fn rows(report: &Report, is_first: bool) -> String {
         report.runs,
         words.join(" ")
     );
-    match is_first {
-        true => format!(
+    if is_first {
+        format!(
             "{}, results checked\n median ms     min ms  runs  case\n{row}",
             report.device
-        ),
-        false => row,
+        )
+    } else {
+        row
     }
 }

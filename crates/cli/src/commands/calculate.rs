@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{FileKind, Outputs};
-use proofmill::witness::Inputs;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::{FileKind, Source, check_inputs};
 
 use crate::error::Result;
-use crate::flags::GeneratorFlags;
+use crate::flags::WitnessFlags;
 use crate::recorder::Recorder;
 
 /// Run a circuit on its inputs, and write the witness
@@ -22,20 +22,19 @@ pub struct Calculate {
     #[arg(value_name = "witness.wtns", default_value = "witness.wtns")]
     witness: PathBuf,
     #[command(flatten)]
-    limits: GeneratorFlags,
+    witness_flags: WitnessFlags,
 }
 
 impl Calculate {
     pub fn run(&self) -> Result<()> {
-        let inputs = Inputs::open(&self.inputs)?;
+        let inputs = Source::open(&self.inputs)?;
+        check_inputs(&inputs)?;
         let files = [self.generator.as_path(), &self.inputs];
-        let output = Outputs::check_for(FileKind::Wtns, [&self.witness], &files)?;
+        let output = Outputs::check([(FileKind::Wtns, &self.witness)], &files)?;
         let recorder = Recorder::new(None, &[], &[])?.start();
-        let generator = self.limits.open(&self.generator)?;
-        on_curve!(generator.curve(), E => {
-            let witness = generator.calculate::<E>(&inputs)?;
-            output.stream(|out| witness.write(out))?;
-        });
+        self.witness_flags
+            .open(&self.generator)?
+            .write_witness(inputs, output)?;
         recorder.finish()
     }
 }

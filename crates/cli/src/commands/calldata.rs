@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{CurveId, ProofFile, PublicFile};
+use proofmill_engine::{Source, solidity_calldata};
 
 use crate::console;
 use crate::error::Result;
@@ -20,13 +20,9 @@ pub struct Calldata {
 
 impl Calldata {
     pub fn run(&self) -> Result<()> {
-        let (public, proof) = (
-            PublicFile::open(&self.public)?,
-            ProofFile::open(&self.proof)?,
-        );
-        console::print(on_curve!(proof.curve()?.unwrap_or(CurveId::Bn254), E => {
-            let public = public.parse::<E>(public.count()?)?;
-            proof.parse::<E>()?.to_solidity_calldata(&public)
-        }))
+        console::print(solidity_calldata(
+            Source::open(&self.public)?,
+            Source::open(&self.proof)?,
+        )?)
     }
 }

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{R1csFile, SnarkjsCurve, WtnsFile};
-use proofmill::groth16::check_witness;
+use proofmill_engine::{CheckOptions, Source, check_witness};
 
 use crate::console;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Check a witness against its circuit, and name the first constraints that fail
 #[derive(clap::Args)]
@@ -17,22 +16,39 @@ pub struct Check {
     /// The witness
     #[arg(value_name = "witness.wtns", default_value = "witness.wtns")]
     witness: PathBuf,
+    /// The signals' names, from circom --sym [default: the .sym beside the circuit]
+    #[arg(long, value_name = "FILE")]
+    sym: Option<PathBuf>,
+    /// Also show the values in each failing constraint, which may be secret
+    #[arg(long)]
+    values: bool,
 }
 
 impl Check {
     pub fn run(&self) -> Result<()> {
-        let circuit = R1csFile::open(&self.circuit)?;
-        on_curve!(circuit.curve(), E => self.check::<E>(&circuit))
-    }
-
-    fn check<E: SnarkjsCurve>(&self, circuit: &R1csFile) -> Result<()> {
-        let witness = WtnsFile::open(&self.witness)?;
-        let circuit = circuit.parse::<E>()?;
-        witness.check_fits(E::ID, circuit.wires())?;
-        check_witness(&circuit, &witness.parse::<E>()?).map_err(Error::about(&self.witness))?;
+        let circuit = Source::open(&self.circuit)?;
+        let witness = Source::open(&self.witness)?;
+        let options = CheckOptions {
+            symbols: self.sym.as_ref().map(Source::open).transpose()?,
+            shows_values: self.values,
+        };
+        let checked = check_witness(circuit, witness, options)?;
+        if checked.has_custom_gates {
+            log::warn!("the circuit's custom gates are not checked, only its rank-1 constraints");
+        }
+        checked
+            .listing
+            .iter()
+            .for_each(|line| console::report(line));
+        checked.verdict?;
+        let kind = if checked.has_custom_gates {
+            "rank-1 "
+        } else {
+            ""
+        };
         console::confirm(format_args!(
-            "The witness satisfies every constraint ({} in all).",
-            circuit.constraints()
+            "The witness satisfies every {kind}constraint ({} in all).",
+            checked.constraints
         ))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::ZkeyFile;
+use proofmill_engine::{Source, check_key};
 
 use crate::console::{self, Fraction};
 use crate::error::Result;
@@ -19,8 +19,9 @@ pub struct CheckKey {
 
 impl CheckKey {
     pub fn run(&self) -> Result<()> {
-        let (key, bar) = (ZkeyFile::open(&self.key)?, Fraction::new());
-        let points = on_curve!(key.curve(), E => key.check::<E>(&|done| bar.set(done)))?;
+        let key = Source::open(&self.key)?;
+        let bar = Fraction::new();
+        let points = check_key(key, &|done| bar.set(done))?;
         drop(bar);
         console::confirm(format_args!(
             "Every point of the key is in its group ({points} in all)."

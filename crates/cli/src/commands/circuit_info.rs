@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{CurveId, R1csFile};
+use proofmill_engine::{Source, circuit_info};
 
 use crate::console;
 use crate::error::Result;
@@ -17,15 +17,16 @@ pub struct CircuitInfo {
 
 impl CircuitInfo {
     pub fn run(&self) -> Result<()> {
-        let file = R1csFile::open(&self.circuit)?;
-        // The header is believed only if the constraints bear it out.
-        on_curve!(file.curve(), E => drop(file.parse::<E>()?));
-        // Scripts search for snarkjs's labels, and its spelling of the curves here.
-        let curve = match file.curve() {
-            CurveId::Bn254 => "bn-128",
-            CurveId::Bls12_381 => "bls12-381",
+        let info = circuit_info(Source::open(&self.circuit)?)?;
+        if info.has_custom_gates {
+            log::info!("the circuit also has custom gates, which are not counted or checked");
+        }
+        let counts = info.counts;
+        // Scripts search for snarkjs's labels.
+        let field = match info.curve {
+            Some(curve) => format!("Curve: {curve}"),
+            None => format!("Unknown Curve. Prime: {}", info.prime),
         };
-        let counts = file.counts();
         let lines = [
             ("Wires", counts.wires as u64),
             ("Constraints", counts.constraints as u64),
@@ -35,6 +36,6 @@ impl CircuitInfo {
             ("Outputs", counts.outputs as u64),
         ];
         let lines = lines.map(|(label, count)| format!("\n# of {label}: {count}"));
-        console::print(format_args!("Curve: {curve}{}", lines.concat()))
+        console::print(format_args!("{field}{}", lines.concat()))
     }
 }

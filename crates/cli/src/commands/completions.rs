@@ -1,10 +1,9 @@
 //! `completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
+use crate::console;
 use crate::error::Result;
-use crate::{Arguments, console};
 
 /// Print a script that completes this program's commands and flags in a shell
 #[derive(clap::Args)]
@@ -14,15 +13,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, mut program: clap::Command) -> Result<()> {
         // clap_complete panics if its output closes early, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Arguments::command(),
-            "proofmill",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut program, "proofmill", &mut script);
         console::print(String::from_utf8_lossy(&script).trim_end())
     }
 }

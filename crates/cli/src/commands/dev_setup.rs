@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{FileKind, Outputs, R1csFile, SnarkjsCurve};
-use proofmill::groth16::dev_setup;
-use proofmill::timeline;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::{FileKind, Source, dev_setup};
 
-use crate::error::{Error, Result};
+use crate::console::Fraction;
+use crate::error::Result;
 use crate::flags::DeviceFlags;
 
 /// Make a proving key from one party's secrets, for tests only
@@ -24,23 +24,19 @@ pub struct DevSetup {
 
 impl DevSetup {
     pub fn run(&self) -> Result<()> {
-        let circuit = R1csFile::open(&self.circuit)?;
+        let circuit = Source::open(&self.circuit)?;
         let inputs: &[&Path] = &[&self.circuit];
-        let output = Outputs::check_for(FileKind::Zkey, [&self.key], inputs)?;
+        let output = Outputs::check([(FileKind::Zkey, &self.key)], inputs)?;
         let recorder = self.flags.recorder(inputs, &[&self.key])?.start();
-        on_curve!(circuit.curve(), E => self.set_up::<E>(&circuit, output))?;
+        let bar = Fraction::new();
+        dev_setup(&self.flags.devices(), circuit, output, &|done| {
+            bar.set(done)
+        })?;
+        drop(bar);
         log::warn!(
             "{} is for tests only: whoever ran this command could forge proofs for it",
             self.key.display()
         );
         recorder.finish()
-    }
-
-    fn set_up<E: SnarkjsCurve>(&self, circuit: &R1csFile, output: Outputs<1>) -> Result<()> {
-        let circuit = circuit.parse::<E>()?;
-        let key =
-            dev_setup::<E>(&self.flags.devices(), &circuit).map_err(Error::about(&self.circuit))?;
-        let _span = timeline::span("write key");
-        Ok(output.stream(|out| key.write(out))?)
     }
 }

@@ -1,6 +1,6 @@
 //! `devices`
 
-use proofmill::device::{Listing, survey};
+use proofmill_engine::{Listing, survey};
 
 use crate::console;
 use crate::error::Result;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{FileKind, Outputs, ZkeyFile};
+use proofmill_engine::output::Outputs;
+use proofmill_engine::{FileKind, Key, Source};
 
 use crate::error::Result;
 
@@ -22,9 +23,9 @@ pub struct ExportKey {
 
 impl ExportKey {
     pub fn run(&self) -> Result<()> {
-        let key = ZkeyFile::open(&self.key)?;
-        let output = Outputs::check_for(FileKind::VerifyingKey, [&self.output], &[&self.key])?;
-        let json = on_curve!(key.curve(), E => key.parse::<E>()?.verifying_key.to_json());
-        Ok(output.write([json.as_bytes()])?)
+        let key = Key::open(Source::open(&self.key)?)?;
+        let output = Outputs::check([(FileKind::VerifyingKey, &self.output)], &[&self.key])?;
+        key.info().warn_if_for_tests();
+        Ok(output.write([&key.verifying_key()?])?)
     }
 }

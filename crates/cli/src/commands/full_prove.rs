@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{Outputs, SnarkjsCurve, ZkeyFile};
-use proofmill::groth16::Prover;
-use proofmill::witness::Inputs;
+use proofmill_engine::{FileKind, Input, Key, Proof, Source, check_inputs};
 
-use super::prove::{prove_once, warn_of_test_key};
-use crate::error::{Error, Result};
-use crate::flags::{DeviceFlags, GeneratorFlags, PlanFlags};
+use super::prove::prove_once;
+use crate::error::Result;
+use crate::flags::{DeviceFlags, PlanFlags, WitnessFlags};
 
 /// Calculate a witness and prove with it; the witness is never written
 #[derive(clap::Args)]
@@ -33,40 +31,31 @@ pub struct FullProve {
     #[command(flatten)]
     plan: PlanFlags,
     #[command(flatten)]
-    limits: GeneratorFlags,
+    witness_flags: WitnessFlags,
 }
 
 impl FullProve {
     pub fn run(&self) -> Result<()> {
-        let (inputs, key) = (Inputs::open(&self.inputs)?, ZkeyFile::open(&self.key)?);
         let files: &[&Path] = &[&self.inputs, &self.generator, &self.key];
-        let outputs = Outputs::check([&self.proof, &self.public], files)?;
-        let recorder = (self.flags.recorder(files, &[&self.proof, &self.public])?).start();
-        let proved = on_curve!(key.curve(), E => self.prove::<E>(&inputs, &key, outputs));
-        proved.and(recorder.finish())
+        let recorder = self
+            .flags
+            .recorder(files, &[&self.proof, &self.public])?
+            .start();
+        self.prove(files).and(recorder.finish())
     }
 
-    fn prove<E: SnarkjsCurve>(
-        &self,
-        inputs: &Inputs,
-        key: &ZkeyFile,
-        outputs: Outputs<2>,
-    ) -> Result<()> {
-        let (generator, key) = (self.limits.open(&self.generator)?, key.parse::<E>()?);
-        generator.check_fits(E::ID, key.wires)?;
-        warn_of_test_key(&key, &self.key);
-
-        // The generator has one thread, which leaves the rest to open the device and load the key.
-        let (witness, prover) = std::thread::scope(|scope| {
-            let calculating = scope.spawn(|| generator.calculate::<E>(inputs));
-            let prover = Prover::new(&self.flags.devices(), &key, &self.plan.options().uses(1));
-            let witness = calculating.join();
-            (
-                witness.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                prover,
-            )
-        });
-        let (witness, prover) = (witness?, prover.map_err(Error::about(&self.key))?);
-        prove_once(prover, &key, &witness, &self.generator, outputs)
+    fn prove(&self, files: &[&Path]) -> Result<()> {
+        let inputs = Source::open(&self.inputs)?;
+        check_inputs(&inputs)?;
+        let key = Key::open(Source::open(&self.key)?)?;
+        let outputs = Proof::outputs(FileKind::Proof, &self.proof, &self.public, files)?;
+        let key = key.with_generator(self.witness_flags.open(&self.generator)?)?;
+        prove_once(
+            &key,
+            &self.flags.devices(),
+            &self.plan.options(),
+            Input::Json(inputs),
+            outputs,
+        )
     }
 }

@@ -1,21 +1,5 @@
 //! The tree of commands. Each leaf has a file that holds its arguments and runs it.
 
-/// Evaluates `$body` with `$E` as the arkworks pairing of the curve that a file turned out to be on.
-macro_rules! on_curve {
-    ($curve:expr, $E:ident => $body:expr) => {
-        match $curve {
-            proofmill::formats::CurveId::Bn254 => {
-                type $E = ark_bn254::Bn254;
-                $body
-            }
-            proofmill::formats::CurveId::Bls12_381 => {
-                type $E = ark_bls12_381::Bls12_381;
-                $body
-            }
-        }
-    };
-}
-
 mod bench;
 mod calculate;
 mod calldata;
@@ -34,7 +18,7 @@ mod setup;
 mod shockwave;
 mod verify;
 
-use clap::Subcommand;
+use clap::{ArgMatches, Subcommand};
 
 use crate::error::Result;
 
@@ -61,31 +45,6 @@ pub enum Command {
     Devices,
     Bench(bench::Bench),
     Completions(completions::Completions),
-    #[command(flatten)]
-    Short(Short),
-}
-
-/// snarkjs's short forms.
-#[derive(Subcommand)]
-pub enum Short {
-    /// Short for groth16 setup
-    G16s(setup::Setup),
-    /// Short for groth16 prove
-    G16p(prove::Prove),
-    /// Short for groth16 fullprove
-    G16f(full_prove::FullProve),
-    /// Short for groth16 verify
-    G16v(verify::Verify),
-    #[command(hide = true)]
-    Wc(calculate::Calculate),
-    #[command(hide = true)]
-    Wchk(check::Check),
-    #[command(hide = true)]
-    Zkev(export_key::ExportKey),
-    #[command(hide = true)]
-    Zkesc(calldata::Calldata),
-    #[command(hide = true)]
-    Ri(circuit_info::CircuitInfo),
 }
 
 #[derive(Subcommand)]
@@ -131,38 +90,28 @@ impl Command {
         matches!(
             self,
             Self::Groth16(Groth16::Prove(_) | Groth16::FullProve(_))
-                | Self::Short(Short::G16p(_) | Short::G16f(_))
         )
     }
 
-    pub fn run(self) -> Result<()> {
+    /// `program` describes every command, and `typed` is the command line as it was understood.
+    pub fn run(self, program: fn() -> clap::Command, typed: &ArgMatches) -> Result<()> {
         match self {
-            Self::Groth16(Groth16::Setup(command)) | Self::Short(Short::G16s(command)) => {
-                command.run()
-            }
-            Self::Groth16(Groth16::FullProve(command)) | Self::Short(Short::G16f(command)) => {
-                command.run()
-            }
-            Self::Groth16(Groth16::Prove(command)) | Self::Short(Short::G16p(command)) => {
-                command.run()
-            }
+            Self::Groth16(Groth16::Setup(command)) => command.run(),
+            Self::Groth16(Groth16::FullProve(command)) => command.run(),
+            Self::Groth16(Groth16::Prove(command)) => command.run(),
             Self::Groth16(Groth16::ProveBatch(command)) => command.run(),
-            Self::Groth16(Groth16::Verify(command)) | Self::Short(Short::G16v(command)) => {
-                command.run()
-            }
+            Self::Groth16(Groth16::Verify(command)) => command.run(),
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
-            Self::Zkey(Zkey::Export(Export::VerificationKey(command)))
-            | Self::Short(Short::Zkev(command)) => command.run(),
-            Self::Zkey(Zkey::Export(Export::SolidityCalldata(command)))
-            | Self::Short(Short::Zkesc(command)) => command.run(),
+            Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),
+            Self::Zkey(Zkey::Export(Export::SolidityCalldata(command))) => command.run(),
             Self::Zkey(Zkey::Check(command)) => command.run(),
-            Self::Wtns(Wtns::Calculate(command)) | Self::Short(Short::Wc(command)) => command.run(),
-            Self::Wtns(Wtns::Check(command)) | Self::Short(Short::Wchk(command)) => command.run(),
-            Self::R1cs(R1cs::Info(command)) | Self::Short(Short::Ri(command)) => command.run(),
-            Self::Completions(command) => command.run(),
+            Self::Wtns(Wtns::Calculate(command)) => command.run(),
+            Self::Wtns(Wtns::Check(command)) => command.run(),
+            Self::R1cs(R1cs::Info(command)) => command.run(),
+            Self::Completions(command) => command.run(program()),
             Self::Shockwave(command) => command.run(),
             Self::Serve(command) => command.run(),
-            Self::Bench(command) => command.run(),
+            Self::Bench(command) => command.run(typed),
             Self::Devices => devices::run(),
         }
     }

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{Outputs, SnarkjsCurve, WtnsFile, Zkey, ZkeyFile, public_to_json};
-use proofmill::groth16::Prover;
-use proofmill::timeline;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::{Devices, FileKind, Input, Key, Options, Proof, Source};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::flags::{DeviceFlags, PlanFlags};
 
 /// Make a proof, verify it, and write it with its public signals
@@ -32,59 +31,43 @@ pub struct Prove {
 
 impl Prove {
     pub fn run(&self) -> Result<()> {
-        let (key, witness) = (ZkeyFile::open(&self.key)?, WtnsFile::open(&self.witness)?);
         let inputs: &[&Path] = &[&self.key, &self.witness];
-        let outputs = Outputs::check([&self.proof, &self.public], inputs)?;
-        let recorder = (self.flags.recorder(inputs, &[&self.proof, &self.public])?).start();
-        let proved = on_curve!(key.curve(), E => self.prove::<E>(&key, witness, outputs));
+        let recorder = self
+            .flags
+            .recorder(inputs, &[&self.proof, &self.public])?
+            .start();
         // The timeline of a failure is of use too.
-        proved.and(recorder.finish())
+        self.prove(inputs).and(recorder.finish())
     }
 
-    fn prove<E: SnarkjsCurve>(
-        &self,
-        key: &ZkeyFile,
-        file: WtnsFile,
-        outputs: Outputs<2>,
-    ) -> Result<()> {
-        let reading = timeline::span("read files");
-        let key = key.parse::<E>()?;
-        file.check_fits(E::ID, key.wires)?;
-        let witness = file.parse::<E>()?;
-        drop(file);
-        drop(reading);
-        warn_of_test_key(&key, &self.key);
-
-        let prover = Prover::new(&self.flags.devices(), &key, &self.plan.options().uses(1))
-            .map_err(Error::about(&self.key))?;
-        prove_once(prover, &key, &witness, &self.witness, outputs)
+    fn prove(&self, inputs: &[&Path]) -> Result<()> {
+        let key = Key::open(Source::open(&self.key)?)?;
+        let witness = Source::open(&self.witness)?;
+        key.check_fits(&witness)?;
+        let outputs = Proof::outputs(FileKind::Proof, &self.proof, &self.public, inputs)?;
+        prove_once(
+            &key,
+            &self.flags.devices(),
+            &self.plan.options(),
+            Input::Wtns(witness),
+            outputs,
+        )
     }
 }
 
-/// Makes a command's one proof and writes it. `source` is the file that the witness came from.
-pub fn prove_once<E: SnarkjsCurve>(
-    prover: Prover<E>,
-    key: &Zkey<E>,
-    witness: &[E::ScalarField],
-    source: &Path,
+/// Makes a command's one proof, and writes it.
+pub fn prove_once(
+    key: &Key,
+    devices: &Devices,
+    options: &Options,
+    input: Input<'_>,
     outputs: Outputs<2>,
 ) -> Result<()> {
-    let proof = prover.prove(witness).map_err(Error::about(source))?;
-    let writing = timeline::span("write proof");
-    let public = public_to_json(&witness[1..=key.public]);
-    outputs.write([proof.to_json().as_bytes(), public.as_bytes()])?;
-    drop(writing);
+    key.info().warn_if_for_tests();
+    let (proof, prover) = key.prove_once(devices, options, input)?;
+    proof.write(outputs)?;
     // Not on standard output, which may be where the proof went.
     log::info!("OK! Proved on {} and verified.", prover.devices());
     prover.abandon();
     Ok(())
-}
-
-pub fn warn_of_test_key<E: SnarkjsCurve>(key: &Zkey<E>, path: &Path) {
-    if key.lacks_contribution() {
-        log::warn!(
-            "{} has had no contribution, so it is fit for tests only",
-            path.display()
-        );
-    }
 }

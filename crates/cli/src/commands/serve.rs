@@ -5,20 +5,27 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
-use proofmill_server::{Access, Config, Limits, Server};
+use proofmill_engine::decode_text;
+use proofmill_server::{Access, Config, Error as ServiceError, Limits, QueuedStderr, Server};
 
 use crate::console;
 use crate::error::{Error, Result};
-use crate::flags::{DeviceFlags, GeneratorFlags, memory_size, seconds};
+use crate::flags::{DeviceFlags, GeneratorFlags, TrustFlag, memory_size, seconds};
 
 /// Keep keys on the devices, and prove over HTTP
 ///
-/// Each device of a list takes whole jobs, and auto is every GPU. With a token, from PROOFMILL_TOKEN
-/// or --token-file, clients must send `Authorization: Bearer TOKEN`.
+/// New and changed files in the folder are taken up without a restart. Every request is logged on
+/// standard error, and -q leaves only errors. With a token, from PROOFMILL_TOKEN or --token-file,
+/// clients must send `Authorization: Bearer TOKEN`.
 #[derive(clap::Args)]
-#[command(mut_arg("trace", |flag| flag.hide(true)))]
+#[command(
+    mut_arg("trace", |flag| flag.hide(true)),
+    mut_arg("device", |flag| flag.help(
+        "auto (every GPU), cpu, cuda[:N] or opencl[:N]; each device of a comma-separated list takes whole jobs"
+    ))
+)]
 pub struct Serve {
-    /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm
+    /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm and optionally NAME.sym
     #[arg(long, value_name = "DIR")]
     keys: PathBuf,
     /// Any address but loopback needs a token or --no-auth; port 0 takes a free one
@@ -30,6 +37,8 @@ pub struct Serve {
     /// Let anyone who reaches the address use the service
     #[arg(long, conflicts_with = "token_file")]
     no_auth: bool,
+    #[command(flatten)]
+    trust: TrustFlag,
     #[command(flatten)]
     flags: DeviceFlags,
     #[command(flatten)]
@@ -53,6 +62,9 @@ struct LimitFlags {
     /// The most submitted jobs to remember [default: 10000]
     #[arg(long, value_name = "COUNT", value_parser = count())]
     max_results: Option<usize>,
+    /// The most memory for the results of submitted jobs [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    max_result_bytes: Option<usize>,
     /// The most open connections [default: 512]
     #[arg(long, value_name = "COUNT", value_parser = count())]
     max_connections: Option<usize>,
@@ -73,14 +85,17 @@ impl Serve {
             let cause = "a service's timeline would grow without end; leave out --trace";
             return Err(Error::Unsupported(cause.into()));
         }
-        let server = Server::start(&Config {
+        let config = Config {
             keys: self.keys.clone(),
             listen: self.listen,
             access: self.access()?,
             devices: self.flags.devices(),
             limits: self.limits.over(Limits::default()),
             generator: self.generator.limits(),
-        })?;
+            forgeable: self.trust.forgeable(),
+        };
+        let _stderr = QueuedStderr::install().map_err(ServiceError::from)?;
+        let server = Server::start(&config).map_err(with_flags)?;
         let line = format!("Listening on http://{}", server.address());
         // Standard output is only a notice here, and no reason to turn clients away.
         Ok(server.stop_on_signal(|| _ = console::print(line))?)
@@ -101,10 +116,23 @@ impl Serve {
             (None, None) if self.no_auth => return Ok(Access::Anyone),
             (None, None) => return Ok(Access::Local),
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let token = text.trim_start_matches('\u{feff}').trim();
-        Ok(Access::Token(token.to_owned()))
+        Ok(Access::Token(decode_text(&bytes).trim().to_owned()))
     }
+}
+
+/// Adds the flag to a remedy, which the library cannot name.
+fn with_flags(error: ServiceError) -> Error {
+    let advice = match error {
+        ServiceError::Engine(error) => return Error::Engine(error),
+        ServiceError::Folder(..) => " (--keys)",
+        ServiceError::Buffer(..) => " (--max-buffered)",
+        ServiceError::Listen(..) => " (--listen)",
+        ServiceError::Exposed(_) => {
+            ": set PROOFMILL_TOKEN or give --token-file, or give --no-auth to let anyone in"
+        }
+        other => return other.into(),
+    };
+    Error::Unsupported(format!("{error}{advice}"))
 }
 
 impl LimitFlags {
@@ -114,6 +142,7 @@ impl LimitFlags {
             buffered: self.max_buffered.unwrap_or(default.buffered),
             queue: self.max_queue.unwrap_or(default.queue),
             results: self.max_results.unwrap_or(default.results),
+            result_bytes: self.max_result_bytes.unwrap_or(default.result_bytes),
             result_time: self.keep_results.unwrap_or(default.result_time),
             connections: self.max_connections.unwrap_or(default.connections),
             client_time: self.client_timeout.unwrap_or(default.client_time),

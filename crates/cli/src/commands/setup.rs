@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill::formats::{FileKind, Outputs, PtauFile, R1csFile, SnarkjsCurve};
-use proofmill::groth16::setup;
-use proofmill::timeline;
+use proofmill_engine::output::Outputs;
+use proofmill_engine::{FileKind, Source, setup};
 
 use crate::console::Fraction;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::flags::DeviceFlags;
 
 /// Make a circuit's first proving key from a ceremony, ready for contributions
@@ -28,11 +27,16 @@ pub struct Setup {
 
 impl Setup {
     pub fn run(&self) -> Result<()> {
-        let (circuit, ptau) = (R1csFile::open(&self.circuit)?, PtauFile::open(&self.ptau)?);
+        let circuit = Source::open(&self.circuit)?;
+        let ptau = Source::open(&self.ptau)?;
         let inputs: &[&Path] = &[&self.circuit, &self.ptau];
-        let output = Outputs::check_for(FileKind::Zkey, [&self.key], inputs)?;
+        let output = Outputs::check([(FileKind::Zkey, &self.key)], inputs)?;
         let recorder = self.flags.recorder(inputs, &[&self.key])?.start();
-        let hash = on_curve!(circuit.curve(), E => self.set_up::<E>(&circuit, &ptau, output))?;
+        let bar = Fraction::new();
+        let hash = setup(&self.flags.devices(), circuit, ptau, output, &|done| {
+            bar.set(done)
+        })?;
+        drop(bar);
         let words = hash.as_chunks().0.iter().copied().map(u32::from_be_bytes);
         let words: Vec<_> = words.map(|word| format!("{word:08x}")).collect();
         let lines: Vec<_> = words.chunks(4).map(|line| line.join(" ")).collect();
@@ -44,23 +48,5 @@ impl Setup {
             self.key.display()
         );
         recorder.finish()
-    }
-
-    /// Returns the circuit hash.
-    fn set_up<E: SnarkjsCurve>(
-        &self,
-        circuit: &R1csFile,
-        ptau: &PtauFile,
-        output: Outputs<1>,
-    ) -> Result<[u8; 64]> {
-        let reading = timeline::span("read circuit");
-        let circuit = circuit.parse::<E>()?;
-        drop(reading);
-        let bar = Fraction::new();
-        let key = setup::<E>(&self.flags.devices(), &circuit, ptau, &|done| bar.set(done))
-            .map_err(Error::about(&self.circuit))?;
-        let _span = timeline::span("write key");
-        output.stream(|out| key.write(out))?;
-        Ok(key.circuit_hash)
     }
 }

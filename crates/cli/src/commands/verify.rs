@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use proofmill::formats::{ProofFile, PublicFile, SnarkjsCurve, VerifyingKeyFile};
-use proofmill::groth16::Verifier;
+use proofmill_engine::{Source, Verifier};
 
 use crate::console;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::flags::TrustFlag;
 
 /// Check a proof against a verification key and public signals
 #[derive(clap::Args)]
@@ -23,28 +23,21 @@ pub struct Verify {
     /// The proof
     #[arg(value_name = "proof.json", default_value = "proof.json")]
     proof: PathBuf,
+    #[command(flatten)]
+    trust: TrustFlag,
 }
 
 impl Verify {
     pub fn run(&self) -> Result<()> {
-        let key = VerifyingKeyFile::open(&self.key)?;
-        on_curve!(key.curve(), E => self.verify::<E>(&key))
-    }
-
-    fn verify<E: SnarkjsCurve>(&self, key: &VerifyingKeyFile) -> Result<()> {
-        let public = PublicFile::open(&self.public)?;
-        let proof = ProofFile::open(&self.proof)?;
-        let key = key.parse::<E>()?;
-        let proof = proof.parse::<E>()?;
-        let public = public.parse::<E>(key.public())?;
-        if key.is_forgeable() {
+        let verifier = Verifier::open(Source::open(&self.key)?, self.trust.forgeable())?;
+        if verifier.is_forgeable() {
             log::warn!(
                 "{} comes from a key that has had no contribution, so anyone can forge proofs \
                  for it",
                 self.key.display()
             );
         }
-        (Verifier::new(&key).verify(&public, &proof)).map_err(Error::about(&self.proof))?;
+        verifier.verify(Source::open(&self.public)?, Source::open(&self.proof)?)?;
         console::confirm("The proof is valid.")
     }
 }

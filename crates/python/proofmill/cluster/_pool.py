@@ -16,8 +16,7 @@ from tqdm import tqdm
 
 from .. import _native
 from .._arguments import Source, StrPath, read_file
-from .._errors import Error, FileError, InputError, WitnessError
-from .._groth16 import parse_proof
+from .._errors import Error, FileError, InputError
 from ._cluster import Cluster, ray_errors
 from ._team import KeyFile, Loaded, Team, Unloaded, has_failed
 
@@ -45,7 +44,9 @@ class ProverPool(Loaded):
 
     def __init__(self, cluster: Cluster, key: StrPath) -> None:
         file, self._key = KeyFile.on_driver(key)
-        self._verifier = _native.Verifier(("the key", file.verification_key.encode()))
+        # It only recognises this pool's own proofs, so any key that proves will do.
+        contents = "the key", file.verification_key.encode()
+        self._verifier = _native.Verifier(contents, True)
         self._workers = cluster.workers
         self._team = Team(cluster, [functools.partial(_load, file)] * cluster.workers)
         self._is_local = cluster._is_embedded
@@ -56,29 +57,35 @@ class ProverPool(Loaded):
         folder: StrPath,
         *,
         shared: bool = False,
+        overwrite: bool = False,
         progress: bool = True,
     ) -> Iterator[Outcome]:
         """Proves `.wtns` files as the result is iterated, in the order that they finish.
 
         `a.wtns` gives `a.proof.json` and `a.public.json` in `folder`, which is created.
         A witness is skipped if those verify and hold its own public signals, and a bad
-        one fails alone. Only this machine needs the folder. Witnesses travel through
+        one fails alone. So does one whose files hold anything else, unless `overwrite`
+        allows replacing them, which also removes those of a witness that fails.
+
+        Only this machine needs the folder. Witnesses travel through
         Ray, unless `shared` says that every node can read them at the same paths.
         """
         if isinstance(witnesses, str | bytes | os.PathLike):
             raise InputError("give a list of witness files, not a single path")
         self._team.check_open()
-        jobs = _name_outputs([Path(path) for path in witnesses], Path(folder))
         try:
             os.makedirs(folder, exist_ok=True)
         except (OSError, ValueError) as error:
             raise FileError(
                 f"{folder}: cannot be the proofs' folder: {error}"
             ) from None
-        return self._run(jobs, shared or self._is_local, progress)
+        paths = [Path(path) for path in witnesses]
+        pairs = _native.name_batch(Path(folder), paths)
+        jobs = [Outcome(path, *pair) for path, pair in zip(paths, pairs, strict=True)]
+        return self._run(jobs, shared or self._is_local, overwrite, progress)
 
     def _run(
-        self, jobs: list[Outcome], shared: bool, progress: bool
+        self, jobs: list[Outcome], shared: bool, overwrite: bool, progress: bool
     ) -> Iterator[Outcome]:
         # One call more than a worker runs at once hides the next witness's transfer.
         turns: list[Any] = [*range(self._workers)] * (self._team.calls_at_once + 1)
@@ -103,7 +110,7 @@ class ProverPool(Loaded):
             self._team.check_open()
             for job in jobs:
                 pool.submit(start, job)
-            for outcome in _written(pool, writers, pass_on):
+            for outcome in _written(pool, writers, pass_on, overwrite):
                 bar.update()
                 yield outcome
                 self._team.check_open()
@@ -141,8 +148,6 @@ def _prove(
     job, witness = task
     try:
         return job, prover.prove(witness)
-    except WitnessError as error:
-        return replace(job, error=WitnessError(f"{job.witness}: {error}")), None
     except Error as error:
         if has_failed(error):
             raise
@@ -150,7 +155,10 @@ def _prove(
 
 
 def _written(
-    pool: Any, writers: ThreadPoolExecutor, pass_on: Callable[[Unloaded], None]
+    pool: Any,
+    writers: ThreadPoolExecutor,
+    pass_on: Callable[[Unloaded], None],
+    overwrite: bool,
 ) -> Iterator[Outcome]:
     """The outcome of each of the `ActorPool`'s answers, once its files are on disk."""
     writing: set[Future[Outcome]] = set()
@@ -162,37 +170,16 @@ def _written(
                 if isinstance(answer, Unloaded):
                     pass_on(answer)
                 else:
-                    writing.add(writers.submit(_finish, *answer))
+                    writing.add(writers.submit(_finish, overwrite, *answer))
         done, writing = wait(writing, 0 if takes_more else None, FIRST_COMPLETED)
         yield from (future.result() for future in done)
 
 
-def _finish(job: Outcome, texts: tuple[str, str] | None) -> Outcome:
+def _finish(overwrite: bool, job: Outcome, texts: tuple[str, str] | None) -> Outcome:
+    if job.skipped:
+        return job
     try:
-        if texts is not None:
-            parse_proof(*texts).save(job.proof_path, job.public_path)
+        _native.write_pair((job.proof_path, job.public_path), texts, overwrite)
     except Error as error:
-        return replace(job, error=error)
+        return replace(job, error=job.error or error)
     return job
-
-
-def _name_outputs(witnesses: list[Path], folder: Path) -> list[Outcome]:
-    """The names of `groth16 prove-batch`: equal stems get the folders that differ."""
-    names = [path.stem for path in witnesses]
-    if len(set(names)) < len(names):
-        parents = [path.absolute().parent for path in witnesses]
-        shared = len(Path(os.path.commonpath(parents)).parts)
-        names = [
-            "-".join([*(part for part in parent.parts[shared:] if part != ".."), name])
-            for parent, name in zip(parents, names, strict=True)
-        ]
-    jobs: dict[str, Outcome] = {}
-    for witness, name in zip(witnesses, names, strict=True):
-        if name in jobs:
-            raise InputError(
-                f"{jobs[name].witness} and {witness} would both be proved into "
-                f"{jobs[name].proof_path}; list each witness once, or rename one"
-            )
-        outputs = folder / f"{name}.proof.json", folder / f"{name}.public.json"
-        jobs[name] = Outcome(witness, *outputs)
-    return list(jobs.values())

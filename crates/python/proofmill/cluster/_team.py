@@ -35,7 +35,7 @@ Loader: TypeAlias = Callable[[_native.Devices], Resident]
 NODE_LABEL = "ray.io/node-id"
 # A job that kills every worker that takes it must end in an error.
 MOST_RESTARTS = 8
-# Enough to fill a card's lanes while other proofs are read and checked.
+# Enough to keep a card busy while other proofs are read and checked.
 CALLS_AT_ONCE_ON_GPU = 4
 
 
@@ -186,11 +186,11 @@ class KeyFile:
     def on_driver(cls, path: StrPath) -> tuple["KeyFile", _native.Key]:
         if not isinstance(path, str | os.PathLike):
             raise InputError("the key must be a path that every node can read")
-        key = open_key(path)
+        key = open_key(path, snapshot=False)
         return cls(os.path.abspath(path), key.verification_key()), key
 
     def open(self) -> _native.Key:
-        key = _native.Key(self.path)
+        key = _native.Key(self.path, False)
         if key.verification_key() != self.verification_key:
             raise MismatchError(
                 f"{self.path}: is another key than the driver's; copy it to every node"

@@ -108,7 +108,8 @@ fn compare(
     cases: &Cases,
 ) -> Result<Value> {
     let count = arguments.batch.get();
-    let (witnesses, requests): (_, Vec<&Case>) = (cases.witnesses(count), cases.good(count));
+    let witnesses = cases.witnesses(count);
+    let requests: Vec<&Case> = cases.good(count);
     let in_library = || -> Result<f64> {
         let start = Instant::now();
         let proofs = prover.prove_batch(&witnesses);
@@ -116,7 +117,8 @@ fn compare(
         proofs.into_iter().try_for_each(|proof| proof.map(drop))?;
         Ok(count as f64 / seconds)
     };
-    let (mut library, mut runs) = (Vec::new(), Vec::new());
+    let mut library = Vec::new();
+    let mut runs = Vec::new();
     for round in 0..=arguments.rounds.get() {
         if round % 2 == 0 {
             library.push(in_library()?);
@@ -130,7 +132,8 @@ fn compare(
         return Err("a good request got a wrong answer".into());
     }
 
-    let (library, runs) = (&library[1..], &runs[1..]);
+    let library = &library[1..];
+    let runs = &runs[1..];
     let served: Vec<_> = runs.iter().map(|run| count as f64 / run.seconds).collect();
     let ratios: Vec<_> = served.iter().zip(library).map(|(a, b)| a / b).collect();
     Ok(json!({
@@ -157,7 +160,8 @@ fn time_inputs(
         .cycle()
         .take(2 * arguments.rounds.get())
         .collect();
-    let (mut answers, mut milliseconds) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut answers = Vec::new();
+    let mut milliseconds = [Vec::new(), Vec::new()];
     for (index, case) in requests.iter().enumerate() {
         let start = Instant::now();
         answers.push(service.send_one(case)?);

@@ -63,7 +63,8 @@ impl Case {
 
 impl Cases {
     pub fn read(key: &Zkey<Bn254>, paths: &[PathBuf]) -> Result<Self> {
-        let (mut witnesses, mut good) = (Vec::new(), Vec::new());
+        let mut witnesses = Vec::new();
+        let mut good = Vec::new();
         for path in paths {
             let file = WtnsFile::open(path)?;
             file.check_fits(file.curve(), key.wires)?;
@@ -72,7 +73,8 @@ impl Cases {
             witnesses.push(witness);
         }
 
-        let (first, whole) = (&witnesses[0], &good[0].body);
+        let first = &witnesses[0];
+        let whole = &good[0].body;
         let changed = |wire: usize| {
             let mut values = first.to_vec();
             values[wire] += Fr::from(2);

@@ -1,6 +1,6 @@
 //! The service under test, and its clients.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;
 use std::process::{Child, Command, Stdio};
@@ -56,6 +56,8 @@ impl Service {
         if let Some(wasm) = &arguments.wasm {
             symlink(wasm.canonicalize()?, keys.path().join("circuit.wasm"))?;
         }
+        // The service logs every request, as it would in use, but not over the report.
+        let log = keys.path().join("log");
         let child = Command::new(&arguments.program)
             .args(["serve", "--listen", "127.0.0.1:0", "--device"])
             .arg(&arguments.device)
@@ -63,6 +65,7 @@ impl Service {
             .arg(keys.path())
             .env_remove("PROOFMILL_TOKEN")
             .stdout(Stdio::piped())
+            .stderr(File::create(&log)?)
             .spawn()
             .map_err(|error| format!("{}: {error}", arguments.program.display()))?;
         let mut service = Self {
@@ -71,17 +74,23 @@ impl Service {
             clients: (0..arguments.clients.get()).map(|_| client()).collect(),
             _keys: keys,
         };
-        let (stdout, mut line) = (service.child.stdout.take(), String::new());
+        let stdout = service.child.stdout.take();
+        let mut line = String::new();
         BufReader::new(stdout.expect("it is piped")).read_line(&mut line)?;
-        let url = line.trim().strip_prefix("Listening on ");
-        service.url = url.ok_or("the service did not start")?.to_owned();
+        let Some(url) = line.trim().strip_prefix("Listening on ") else {
+            let log = fs::read_to_string(log)?;
+            return Err(format!("the service did not start: {log}").into());
+        };
+        service.url = url.to_owned();
         Ok(service)
     }
 
     /// Each client takes the next case as soon as it has its last answer.
     pub fn send_all(&self, cases: &[&Case]) -> Result<Run> {
-        let (next, step) = (AtomicUsize::new(0), cases.len().div_ceil(SAMPLES));
-        let (answers, samples) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+        let next = AtomicUsize::new(0);
+        let step = cases.len().div_ceil(SAMPLES);
+        let answers = Mutex::new(Vec::new());
+        let samples = Mutex::new(Vec::new());
         let take_turns = |client| {
             loop {
                 let index = next.fetch_add(1, Relaxed);

@@ -6,14 +6,15 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use bytes::Bytes;
+use proofmill_engine::{Cause, ErrorKind, Source, decode_text};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::task::spawn_blocking;
 use utoipa::ToSchema;
 
-use super::{JSON, Shared, media_type};
+use super::shared::{JSON, Shared, media_type};
 use crate::circuit::Circuit;
-use crate::key::Proof;
+use crate::proved::Proof;
 use crate::refusal::{Refusal, Result};
 
 #[derive(Serialize, ToSchema)]
@@ -29,6 +30,9 @@ pub struct CircuitListing {
     takes_inputs: bool,
     /// The devices that hold its key now.
     resident_on: Vec<String>,
+    /// Present while the folder has newer files that cannot be used. The older ones are served.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reload_error: Option<String>,
 }
 
 /// What `prove` answers.
@@ -59,17 +63,22 @@ pub struct Verdict {
     )
 )]
 pub async fn list(State(service): Shared) -> Json<Vec<CircuitListing>> {
-    let stations = || service.fleet.members().iter().map(|one| &one.station);
-    let listings = service.circuits.iter().map(|circuit| CircuitListing {
-        name: circuit.name.clone(),
-        curve: circuit.shape.curve.to_string(),
-        wires: circuit.shape.wires,
-        public_signals: circuit.shape.public,
-        domain_size: circuit.shape.domain_size,
-        takes_inputs: circuit.generator.is_some(),
-        resident_on: (stations().filter(|station| station.holds(circuit)))
-            .map(|station| station.name.clone())
-            .collect(),
+    let entries = service.catalog.entries();
+    let listings = entries.into_iter().filter_map(|(name, entry)| {
+        let circuit = entry.circuit?;
+        let info = circuit.key.info();
+        let workers = service.scheduler.workers();
+        let holders = workers.filter(|worker| worker.keys.contains(&circuit.key));
+        Some(CircuitListing {
+            name,
+            curve: info.curve.to_string(),
+            wires: info.wires,
+            public_signals: info.public,
+            domain_size: info.domain_size,
+            takes_inputs: circuit.generator.is_some(),
+            resident_on: holders.map(|it| it.device.name().to_owned()).collect(),
+            reload_error: entry.problem,
+        })
     });
     Json(listings.collect())
 }
@@ -88,8 +97,9 @@ pub async fn verification_key(
     State(service): Shared,
     Path(name): Path<String>,
 ) -> Result<impl IntoResponse> {
-    let circuit = service.circuit(&name)?;
-    let text = spawn_blocking(move || circuit.key.verifying_key()).await?;
+    let circuit = service.catalog.circuit(&name)?;
+    let text = spawn_blocking(move || circuit.key.key().verifying_key()).await?;
+    let text = text.map_err(|error| Refusal::internal(error.cause))?;
     Ok(([(CONTENT_TYPE, JSON)], text))
 }
 
@@ -109,7 +119,7 @@ pub async fn verify(
     Path(name): Path<String>,
     request: Request,
 ) -> Result<Json<Verdict>> {
-    let circuit = service.circuit(&name)?;
+    let circuit = service.catalog.circuit(&name)?;
     if media_type(request.headers()).as_deref() != Some(JSON) {
         let error = "set Content-Type to application/json";
         return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
@@ -119,19 +129,26 @@ pub async fn verify(
 }
 
 fn judge(circuit: &Circuit, text: &[u8]) -> Result<Verdict> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let statement: Statement = serde_json::from_slice(text).map_err(|error| {
+    let statement: Statement = serde_json::from_str(&decode_text(text)).map_err(|error| {
         Refusal::malformed(format_args!(
             "the body must be a JSON object with `proof` and `publicSignals`: {error}"
         ))
     })?;
-    let bytes = |json: Box<RawValue>| Bytes::from(String::from(Box::<str>::from(json)));
-    let checked = (circuit.key).verify(bytes(statement.proof), bytes(statement.public_signals));
-    match checked {
-        Err(error) if !error.is_rejection() => Err(Refusal::malformed(error)),
-        _ => Ok(Verdict {
-            valid: checked.is_ok(),
-            reason: checked.err().map(|error| error.to_string()),
+    let source =
+        |name, json: Box<RawValue>| Source::new(name, String::from(Box::<str>::from(json)));
+    let public = source("publicSignals", statement.public_signals);
+    let proof = source("proof", statement.proof);
+    let reason = match circuit.key.verifier.verify(public, proof) {
+        Ok(()) => None,
+        Err(error) => Some(match (&*error.cause, error.kind()) {
+            // The pairing's verdict is about the two members together, so it names neither.
+            (Cause::Groth16(cause), ErrorKind::InvalidProof) => cause.to_string(),
+            (_, ErrorKind::InvalidProof | ErrorKind::SignalCount) => error.to_string(),
+            _ => return Err(Refusal::malformed(error)),
         }),
-    }
+    };
+    Ok(Verdict {
+        valid: reason.is_none(),
+        reason,
+    })
 }

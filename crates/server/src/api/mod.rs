@@ -2,13 +2,14 @@
 
 mod circuits;
 mod proofs;
+mod record;
+mod shared;
 mod status;
 
 use std::sync::Arc;
 
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, StatusCode};
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::get;
@@ -21,10 +22,6 @@ use utoipa_axum::routes;
 use crate::guard::Guard;
 use crate::refusal::{Refusal, Result};
 use crate::service::Service;
-
-type Shared = State<Arc<Service>>;
-
-const JSON: &str = "application/json";
 
 #[derive(OpenApi)]
 #[openapi(
@@ -65,7 +62,7 @@ pub fn router(service: Arc<Service>, guard: Guard) -> Router {
         .fallback(move || refuse(StatusCode::NOT_FOUND))
         .method_not_allowed_fallback(move || refuse(StatusCode::METHOD_NOT_ALLOWED))
         .layer(from_fn_with_state(guard, admit))
-        .layer(from_fn_with_state(service.clone(), count))
+        .layer(from_fn_with_state(service.clone(), record::record))
         .with_state(service)
 }
 
@@ -75,19 +72,4 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resu
         guard.check(request.headers())?;
     }
     Ok(next.run(request).await)
-}
-
-async fn count(State(service): Shared, request: Request, next: Next) -> Response {
-    let route = request.extensions().get::<MatchedPath>().cloned();
-    let response = next.run(request).await;
-    let route = route.as_ref().map_or("none", MatchedPath::as_str);
-    service.metrics.answered(route, response.status().as_str());
-    log::debug!("{route}: {}", response.status());
-    response
-}
-
-/// The content type without its parameters, in lower case.
-fn media_type(headers: &HeaderMap) -> Option<String> {
-    let text = headers.get(CONTENT_TYPE)?.to_str().ok()?;
-    Some(text.split(';').next()?.trim().to_ascii_lowercase())
 }

@@ -1,17 +1,17 @@
 //! Asking for proofs, in one request or as jobs.
 
-use axum::Json;
 use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
-use super::{JSON, Shared, media_type};
+use super::shared::{JSON, Shared, media_type};
 use crate::jobs::{self, JobReport};
-use crate::key::Proved;
+use crate::proved::{Proved, ProvedJson};
 use crate::refusal::{Refusal, Result};
 use crate::service::{Delivery, Form, Job, Service};
 
@@ -29,7 +29,7 @@ async fn accept(
     delivery: Delivery,
     request: Request,
 ) -> Result<Job> {
-    let circuit = service.circuit(name)?;
+    let circuit = service.catalog.circuit(name)?;
     let Query(Placement { device }) = Query::try_from_uri(request.uri())
         .map_err(|error| Refusal::malformed(error.body_text()))?;
     // A browser sends neither type to another origin without a preflight.
@@ -42,7 +42,8 @@ async fn accept(
             return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
         }
     };
-    let (device, body) = (device.as_deref(), request.into_body());
+    let device = device.as_deref();
+    let body = request.into_body();
     service.accept(circuit, form, delivery, device, body).await
 }
 
@@ -70,7 +71,7 @@ pub async fn prove(
     State(service): Shared,
     Path(name): Path<String>,
     request: Request,
-) -> Result<Json<Proved>> {
+) -> Result<Json<ProvedJson>> {
     let job = accept(&service, &name, Delivery::Awaited, request).await?;
     service.prove(job).await.map(Json)
 }
@@ -99,9 +100,14 @@ pub async fn submit(
     request: Request,
 ) -> Result<impl IntoResponse> {
     let job = accept(&service, &name, Delivery::Polled, request).await?;
-    let report = service.jobs.submit(service.clone(), job)?;
+    let circuit = job.circuit.clone();
+    let has_started = job.has_started.clone();
+    let jobs = service.jobs.clone();
+    let proving = async move { service.prove(job).await };
+    let report = jobs.submit(&circuit, has_started, proving)?;
     let location = [(LOCATION, format!("/v1/jobs/{}", report.id))];
-    Ok((StatusCode::ACCEPTED, location, Json(report)))
+    let for_log = Extension(report.id);
+    Ok((StatusCode::ACCEPTED, location, for_log, Json(report)))
 }
 
 /// Poll a job

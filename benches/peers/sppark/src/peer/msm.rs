@@ -50,7 +50,8 @@ pub struct Bases<C: SpparkCurve> {
 
 impl<C: SpparkCurve> Bases<C> {
     pub fn upload(points: &[Affine<C>]) -> Result<Self> {
-        let (mut handle, len) = (ptr::null_mut(), points.len());
+        let mut handle = ptr::null_mut();
+        let len = points.len();
         // SAFETY: the shim reads `len` points of this curve, and is done with them on return.
         unsafe { (C::calls().upload)(as_bytes(points).as_ptr(), len, &mut handle).into_result() }?;
         Ok(Self {
@@ -84,7 +85,8 @@ pub fn msm<C: SpparkCurve>(
 ) -> Result<Projective<C>> {
     let len = points.len();
     assert_eq!(scalars.len(), len);
-    let (points, scalars) = (as_bytes(points).as_ptr(), as_bytes(scalars).as_ptr());
+    let points = as_bytes(points).as_ptr();
+    let scalars = as_bytes(scalars).as_ptr();
     // SAFETY: there are `len` points and scalars of this curve, and `sum` holds a point.
     receive_sum(|sum| unsafe { (C::calls().from_host)(points, scalars, len, sum).into_result() })
 }

@@ -8,7 +8,7 @@ use ark_bn254::Fr;
 use ark_ff::AdditiveGroup;
 use peers_harness::Status;
 use proofmill_arith::{as_bytes, as_bytes_mut};
-use proofmill_ntt::Order;
+use proofmill_poly::ntt::Order;
 
 unsafe extern "C" {
     fn sppark_ntt_root(log_size: u32, root: *mut u8) -> Status;
@@ -34,7 +34,8 @@ pub struct Vector {
 
 impl Vector {
     pub fn upload(values: &[Fr]) -> Result<Self> {
-        let (mut handle, len) = (ptr::null_mut(), values.len());
+        let mut handle = ptr::null_mut();
+        let len = values.len();
         assert!(len.is_power_of_two());
         let values = as_bytes(values).as_ptr();
         // SAFETY: the shim reads `len` elements, and is done with them on return.

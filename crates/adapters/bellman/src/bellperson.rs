@@ -1,0 +1,80 @@
+//! Circuits and proofs in the types of Filecoin's `bellperson`.
+
+use bellperson::groth16::{self, MappedParameters, Proof};
+use bellperson::{Circuit, ConstraintSystem, Index, LinearCombination, SynthesisError, Variable};
+use blstrs::{Bls12, G1Affine, G2Affine, Scalar};
+use proofmill_device::{Devices, timeline};
+use proofmill_msm::Options;
+use rayon::prelude::*;
+
+use crate::adapter::adapter;
+use crate::encoding::{self, ProofBytes, ScalarBytes};
+use crate::loaded::Loaded;
+use crate::recorder::{ForBoth, ForConstraints, ForValues, Kind, Recorder};
+use crate::{Error, Parameters};
+
+/// Stands in for bellperson's function of this name, on the devices of
+/// [`Devices::from_environment`]. It takes a reference to its `Parameters` or `MappedParameters`.
+///
+/// The proof is verified before it is returned. Its blinding values come from the operating system,
+/// and `_rng` is not used. Every call converts and uploads the parameters: a [`PreparedKey`] does
+/// that once.
+pub fn create_random_proof<R: ?Sized>(
+    circuit: impl Circuit<Scalar>,
+    parameters: impl TryInto<Parameters, Error = Error>,
+    _rng: &mut R,
+) -> Result<Proof<Bls12>, Error> {
+    Ok(prove_first(circuit, &parameters.try_into()?, 1)?.1)
+}
+
+/// Like [`create_random_proof`], for several instances of one circuit, which share the conversion
+/// and the upload.
+pub fn create_random_proof_batch<R: ?Sized>(
+    mut circuits: Vec<impl Circuit<Scalar> + Send>,
+    parameters: impl TryInto<Parameters, Error = Error>,
+    _rng: &mut R,
+) -> Result<Vec<Proof<Bls12>>, Error> {
+    let Some(last) = circuits.pop() else {
+        return Ok(Vec::new());
+    };
+    let (key, last) = prove_first(last, &parameters.try_into()?, circuits.len() + 1)?;
+    let others = circuits.into_par_iter().map(|circuit| key.prove(circuit));
+    others.chain([Ok(last)]).collect()
+}
+
+impl TryFrom<&MappedParameters<Bls12>> for Parameters {
+    type Error = Error;
+
+    fn try_from(from: &MappedParameters<Bls12>) -> Result<Self, Error> {
+        Self::read(&from.params[..], from.checked)
+    }
+}
+
+adapter! {
+    /// A piece has no constant until the circuit gives it one.
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// This lets Filecoin's circuits run their sectors on many threads.
+    fn is_extensible() -> bool {
+        true
+    }
+
+    fn extend(&mut self, piece: &Self) {
+        self.append(piece);
+    }
+}
+
+#[inline]
+fn encode(scalar: &Scalar) -> ScalarBytes {
+    scalar.to_bytes_le()
+}
+
+fn variable(index: Index) -> Variable {
+    Variable(index)
+}
+
+fn terms(sum: &Sum) -> impl Iterator<Item = (Index, &Scalar)> {
+    (sum.iter()).map(|(Variable(index), coefficient)| (index, coefficient))
+}

@@ -1,0 +1,39 @@
+//! What the files of every protocol share: reading, the container, circuits, witnesses, ceremonies
+//! and JSON numbers. Each protocol's own keys and proofs are in its crate.
+//!
+//! Reading takes two steps, because a file decides which curve's types to use. Opening checks the
+//! outline and finds the curve, and parsing checks the contents.
+//!
+//! No reader panics, or allocates out of proportion to its input, whatever the bytes.
+
+pub mod container;
+mod curve;
+mod error;
+mod forgeable;
+pub mod json;
+mod kind;
+pub mod limbs;
+pub mod mapping;
+pub mod points;
+mod prime;
+mod ptau;
+mod r1cs;
+mod recognise;
+mod source;
+mod sym;
+mod text;
+mod wtns;
+
+pub use curve::{CurveId, SnarkjsCurve, root_of_unity};
+pub use error::{Cause, CauseExt, Error, PointFault, Rejection, named};
+pub use forgeable::{ALLOW_FORGEABLE_KEY, forgeable_keys_are_allowed};
+pub use json::{PublicFile, public_to_json};
+pub use kind::FileKind;
+pub use prime::Prime;
+pub use ptau::{PreparedPtau, PreparedPtauExt, Ptau, PtauFile, PtauFileExt, WholePtau};
+pub use r1cs::{AnyR1cs, Constraints, LinearCombination, R1cs, R1csCounts, R1csExt, R1csFile};
+pub use recognise::{CurveIdExt, FileKindExt};
+pub use source::{Bytes, STANDARD_STREAM, Source};
+pub use sym::{Symbol, scan_symbols};
+pub use text::{DeferredText, decode_text, escaped, printable};
+pub use wtns::{AnyWtns, Witness, WtnsFile, write_wtns};

@@ -1,0 +1,65 @@
+//! snarkjs's other names for the commands that we have, in upper or lower case as snarkjs takes them.
+
+use std::ffi::OsString;
+
+/// Each command, and its other names.
+const ALIASES: [(&str, &[&str]); 9] = [
+    ("groth16 setup", &["g16s", "zkn", "zkey new"]),
+    ("groth16 prove", &["g16p", "zpw", "zksnark proof", "proof"]),
+    ("groth16 fullprove", &["g16f", "g16i"]),
+    ("groth16 verify", &["g16v", "verify"]),
+    ("zkey export verificationkey", &["zkev"]),
+    ("zkey export soliditycalldata", &["zkesc", "generatecall"]),
+    ("wtns calculate", &["wc", "calculatewitness"]),
+    ("wtns check", &["wchk"]),
+    ("r1cs info", &["ri", "info"]),
+];
+
+/// Rewrites a command line into the names that `program` knows. Files' names are left as they are.
+pub fn in_our_names(program: &clap::Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    let mut places = places_of_plain_words(program, &words);
+    if places.first().is_some_and(|&at| words[at] == "help") {
+        places.remove(0);
+    }
+    let starts_with = |alias: &str| {
+        let typed = places.iter().map(|&at| words[at].to_ascii_lowercase());
+        typed.take(alias.split(' ').count()).eq(alias.split(' '))
+    };
+    let mut pairs = ALIASES
+        .iter()
+        .flat_map(|(name, aliases)| aliases.iter().map(move |alias| (name, alias)));
+    if let Some((name, alias)) = pairs.find(|(_, alias)| starts_with(alias)) {
+        for &at in places[..alias.split(' ').count()].iter().rev() {
+            words.remove(at);
+        }
+        words.splice(places[0]..places[0], name.split(' ').map(OsString::from));
+        return words;
+    }
+
+    let mut command = program;
+    for at in places {
+        let Some(next) = command.find_subcommand(words[at].to_ascii_lowercase()) else {
+            break;
+        };
+        words[at].make_ascii_lowercase();
+        command = next;
+    }
+    words
+}
+
+/// The positions of the words that are neither the program, a flag nor the value of one of its flags.
+fn places_of_plain_words(program: &clap::Command, words: &[OsString]) -> Vec<usize> {
+    let takes_value = |word: &OsString| {
+        let mut flags = program
+            .get_arguments()
+            .filter(|flag| flag.get_action().takes_values());
+        flags.any(|flag| {
+            flag.get_long()
+                .is_some_and(|long| *word == *format!("--{long}"))
+        })
+    };
+    let is_plain = |&at: &usize| {
+        !words[at].as_encoded_bytes().starts_with(b"-") && !takes_value(&words[at - 1])
+    };
+    (1..words.len()).filter(is_plain).collect()
+}

@@ -1,0 +1,24 @@
+//! The program as its users run it.
+
+mod bad_input;
+mod batch;
+mod bench;
+mod cache;
+mod debugging;
+mod devices;
+mod drivers;
+mod files;
+mod folder;
+mod habits;
+mod interruptions;
+mod limits;
+mod reports;
+mod sections;
+mod serve;
+mod setup;
+mod shockwave;
+mod snarkjs;
+mod verify;
+mod walkthrough;
+mod witness;
+mod writing;

@@ -1,0 +1,262 @@
+//! The transform on a GPU. Only uploading a table knows the field's type.
+
+use proofmill_arith::{FieldSpec, Scalar, as_bytes};
+use proofmill_device::{Buffer, Gpu, GpuInfo, Module, Program, Result, Stream, args, footprint};
+
+use crate::ntt::plan::{Pass, Tuning};
+use crate::ntt::powers::{Powers, Shape};
+use crate::ntt::{Domain, Order, Transform};
+
+const KERNELS: &str = concat!(
+    include_str!("../../kernels/butterflies.cl"),
+    include_str!("../../kernels/ntt.cl")
+);
+
+/// The values of `scaling` in `ntt.cl`.
+const SCALE_NEVER: u32 = 0;
+const SCALE_BEFORE: u32 = 1;
+const SCALE_AFTER: u32 = 2;
+
+pub(crate) fn program(info: &GpuInfo, field: FieldSpec, tuning: Tuning) -> Program {
+    let tuning = tuning.fitted(info, &field);
+    let resident = (tuning.resident * 8 / field.limbs().max(8)).max(1);
+    let name = format!("ntt {}", field.name());
+    let body = move || {
+        format!(
+            "#define LOG_TILE {}u\n{}{KERNELS}",
+            tuning.log_tile,
+            field.source("fe")
+        )
+    };
+    Program::new(name, tuning.group(), body).resident(resident)
+}
+
+/// What a table takes from a device's budget.
+pub(crate) fn table_bytes(field: &FieldSpec, shape: Shape) -> usize {
+    footprint(shape.entries() * field.bytes())
+}
+
+/// What a table takes once expanded, with the two parts that it is built from.
+pub(crate) fn expanded_bytes(field: &FieldSpec, bits: u32) -> usize {
+    table_bytes(field, Shape::whole(bits)) + table_bytes(field, Shape::halved(bits))
+}
+
+/// [`Powers`] on a GPU.
+pub(crate) struct Table {
+    entries: Buffer,
+    shape: Shape,
+}
+
+impl Table {
+    pub fn upload<F: Scalar>(stream: &Stream, powers: &Powers<F>) -> Result<Self> {
+        let bytes = as_bytes(&powers.entries);
+        let entries = stream.gpu().resident(bytes.len())?;
+        let shape = powers.shape;
+        stream.upload(bytes, &entries, 0)?;
+        Ok(Self { entries, shape })
+    }
+
+    /// The table with every power written out, so that a look-up needs no multiplication.
+    fn expanded(&self, stream: &Stream, module: &Module) -> Result<Self> {
+        let shape = Shape::whole(self.shape.bits());
+        let element_bytes = self.entries.size() / self.shape.entries();
+        let entries = stream.gpu().resident(shape.entries() * element_bytes)?;
+        stream.launch(
+            &module.kernel("ntt_expand")?,
+            shape.entries(),
+            args![&entries, &self.entries, self.shape_struct().as_flattened()],
+        )?;
+        Ok(Self { entries, shape })
+    }
+
+    /// A `table_shape` of `ntt.cl`.
+    fn shape_struct(&self) -> [[u8; 4]; 2] {
+        [self.shape.log_low, self.shape.log_high].map(u32::to_le_bytes)
+    }
+}
+
+/// A domain's kernels and twiddles on one GPU. Its methods enqueue work on a stream of that GPU,
+/// over buffers that hold `count` elements: a whole number of transforms, and below 2^32.
+pub(crate) struct Butterflies {
+    pub gpu: Gpu,
+    module: Module,
+    log_size: u32,
+    tuning: Tuning,
+    passes: Vec<Pass>,
+    twiddles: Table,
+}
+
+impl Butterflies {
+    /// Usable once `stream` has been synchronised.
+    pub fn new<F: Scalar>(stream: &Stream, domain: &Domain<F>, tuning: Tuning) -> Result<Self> {
+        let gpu = stream.gpu().clone();
+        let field = FieldSpec::of::<F>();
+        let tuning = tuning.fitted(gpu.info(), &field);
+        let module = gpu.module(&program(gpu.info(), field, tuning))?;
+        Ok(Self {
+            twiddles: Table::upload(stream, &domain.twiddles())?.expanded(stream, &module)?,
+            passes: tuning.passes(domain.log_size()),
+            log_size: domain.log_size(),
+            gpu,
+            module,
+            tuning,
+        })
+    }
+
+    pub fn resident_bytes(field: &FieldSpec, log_size: u32) -> usize {
+        expanded_bytes(field, log_size.saturating_sub(1))
+    }
+
+    pub fn runs_on(&self, stream: &Stream) -> bool {
+        stream.gpu().owns(&self.twiddles.entries)
+    }
+
+    pub fn expand(&self, stream: &Stream, table: &Table) -> Result<Table> {
+        table.expanded(stream, &self.module)
+    }
+
+    /// Transforms each vector, and multiplies its coefficients by `factors`. A domain of one point
+    /// has no passes, and rightly so: its only factor is one.
+    pub fn transform(
+        &self,
+        stream: &Stream,
+        transform: Transform,
+        factors: Option<&Table>,
+        values: &Buffer,
+        count: usize,
+    ) -> Result<()> {
+        let mut passes = self.passes.clone();
+        let kernel = match transform.input {
+            Order::Natural => {
+                passes.reverse();
+                "ntt_split"
+            }
+            Order::BitReversed => "ntt_merge",
+        };
+        let launch = Launch::new(self, stream, values, count);
+        for (number, pass) in passes.iter().enumerate() {
+            let when = if transform.is_inverse {
+                (number + 1 == passes.len()).then_some(SCALE_AFTER)
+            } else {
+                (number == 0).then_some(SCALE_BEFORE)
+            };
+            let scaling = factors.zip(when);
+            launch.pass(kernel, pass, transform.is_inverse, scaling)?;
+        }
+        if transform.input == transform.output && self.log_size > 1 {
+            let log_run = self.tuning.log_run.min(self.log_size / 2);
+            stream.launch(
+                &self.module.kernel("ntt_reverse")?,
+                count,
+                args![values, count, self.log_size, log_run],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Given a | b | room for c, writes a b - c on the coset that `factors` lead to.
+    pub fn numerator(
+        &self,
+        stream: &Stream,
+        factors: &Table,
+        values: &Buffer,
+        numerator: &Buffer,
+    ) -> Result<()> {
+        let size = 1usize << self.log_size;
+        let launch = Launch::new(self, stream, values, 3 * size);
+        stream.launch(
+            &self.module.kernel("ntt_product")?,
+            size,
+            args![values, size],
+        )?;
+        if let Some((lowest, strided)) = self.passes.split_first() {
+            for pass in strided.iter().rev() {
+                launch.pass("ntt_split", pass, true, None)?;
+            }
+            launch.turn(lowest, factors)?;
+            for pass in strided {
+                launch.pass("ntt_merge", pass, false, None)?;
+            }
+        }
+        let kernel = self.module.kernel("ntt_numerator")?;
+        stream.launch(&kernel, size, args![numerator, values, size])
+    }
+}
+
+/// What all the passes over one buffer have in common.
+struct Launch<'a> {
+    butterflies: &'a Butterflies,
+    stream: &'a Stream,
+    values: &'a Buffer,
+    count: u32,
+    tiles: usize,
+}
+
+impl<'a> Launch<'a> {
+    fn new(
+        butterflies: &'a Butterflies,
+        stream: &'a Stream,
+        values: &'a Buffer,
+        count: usize,
+    ) -> Self {
+        Self {
+            butterflies,
+            stream,
+            values,
+            count: count as u32,
+            tiles: count.div_ceil(1 << butterflies.tuning.log_tile),
+        }
+    }
+
+    /// A `pass` of `butterflies.cl`.
+    fn pass_struct(&self, pass: &Pass) -> [[u8; 4]; 5] {
+        let log_size = self.butterflies.log_size;
+        [
+            self.count,
+            log_size,
+            pass.first_bit,
+            pass.stages,
+            pass.log_columns,
+        ]
+        .map(u32::to_le_bytes)
+    }
+
+    fn pass(
+        &self,
+        kernel: &'static str,
+        pass: &Pass,
+        is_inverse: bool,
+        scaling: Option<(&Table, u32)>,
+    ) -> Result<()> {
+        let twiddles = &self.butterflies.twiddles;
+        // The kernel needs some table even when it reads none.
+        let (factors, scaling) = scaling.unwrap_or((twiddles, SCALE_NEVER));
+        self.stream.launch_groups(
+            &self.butterflies.module.kernel(kernel)?,
+            self.tiles,
+            args![
+                self.values,
+                &twiddles.entries,
+                self.pass_struct(pass).as_flattened(),
+                is_inverse,
+                &factors.entries,
+                factors.shape_struct().as_flattened(),
+                scaling,
+            ],
+        )
+    }
+
+    fn turn(&self, pass: &Pass, factors: &Table) -> Result<()> {
+        self.stream.launch_groups(
+            &self.butterflies.module.kernel("ntt_turn")?,
+            self.tiles,
+            args![
+                self.values,
+                &self.butterflies.twiddles.entries,
+                self.pass_struct(pass).as_flattened(),
+                &factors.entries,
+                factors.shape_struct().as_flattened(),
+            ],
+        )
+    }
+}

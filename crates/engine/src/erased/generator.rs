@@ -1,0 +1,60 @@
+//! circom's witness generators, on whichever field they turn out to be.
+
+use proofmill_formats::{Source, write_wtns};
+use proofmill_witness::{AnyGenerator, Inputs};
+pub use proofmill_witness::{Cancel, Limits};
+
+use super::curve::on_curve;
+use super::protocol::KeyInfo;
+use super::witness::Witness;
+use crate::error::Result;
+use crate::output::Outputs;
+
+/// A `.wasm` compiled for this machine. Any number of threads may use it at once.
+pub struct Generator(AnyGenerator);
+
+impl Generator {
+    /// Compiles it, unless the disk cache has it. No later change to its folder affects a witness,
+    /// or puts a wrong name in a message.
+    pub fn open(source: Source, limits: Limits) -> Result<Self> {
+        Ok(Self(AnyGenerator::open(&source, limits)?))
+    }
+
+    /// Gives `sink` each line that the circuit logs, escaped for terminals. Lines may hold secrets.
+    pub fn with_log(self, sink: fn(&str)) -> Self {
+        Self(self.0.with_log(sink))
+    }
+
+    /// Checks that its witnesses will fit `key`.
+    pub fn check_fits(&self, key: &KeyInfo) -> Result<()> {
+        Ok(self.0.check_fits(key.curve, key.wires)?)
+    }
+
+    /// Runs the circuit on the JSON in `inputs`. The witness is for proving, so the circuit must be
+    /// on a curve. If no proof results from it, the generator is named as its source.
+    pub fn calculate(&self, inputs: Source) -> Result<Witness> {
+        self.calculate_until(inputs, &Cancel::new())
+    }
+
+    /// The same, unless `cancel` stops it first. The cause is then `Cancelled`.
+    pub fn calculate_until(&self, inputs: Source, cancel: &Cancel) -> Result<Witness> {
+        let inputs = Inputs::from_bytes(&inputs.name, &inputs.bytes)?;
+        let name = Some(self.0.name().to_owned());
+        on_curve!(self.0.curve()?, E => {
+            Ok(Witness::new::<E>(name, self.0.calculate::<E>(&inputs, cancel)?))
+        })
+    }
+
+    /// Runs a circuit over any prime, and writes a `.wtns` file.
+    pub fn write_witness(&self, inputs: Source, output: Outputs<1>) -> Result<()> {
+        let inputs = Inputs::from_bytes(&inputs.name, &inputs.bytes)?;
+        let values = self.0.calculate_plain(&inputs, &Cancel::new())?;
+        output.stream(&mut |out| write_wtns(self.0.prime(), &values, out))
+    }
+}
+
+/// Checks that `inputs` are a JSON object within the limits, which needs no generator. A command
+/// does so first, since compiling one can take seconds.
+pub fn check_inputs(inputs: &Source) -> Result<()> {
+    Ok(Inputs::from_bytes(&inputs.name, &inputs.bytes).map(drop)?)
+}

@@ -1,0 +1,120 @@
+//! A proving key in host memory, on any curve and of any protocol.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use proofmill_device::timeline;
+use proofmill_formats::{R1csFile, Source};
+use proofmill_groth16::ZkeyFile;
+
+use super::curve::on_curve;
+#[cfg(feature = "witness")]
+use super::generator::Generator;
+use super::protocol::{AnyKey, KeyInfo};
+use super::shockwave::Circuit;
+use super::verifier::{Forgeable, Verifier};
+use super::witness::{Input, Witness};
+use crate::error::{Error, ErrorKind, Result};
+
+/// A proving key whose outline, sizes and coefficients have been checked. Cloning copies none of it.
+#[derive(Clone)]
+pub struct Key {
+    pub(super) inner: Arc<dyn AnyKey>,
+    info: KeyInfo,
+    #[cfg(feature = "witness")]
+    generator: Option<Arc<Generator>>,
+}
+
+impl Key {
+    /// Reads a `.zkey`, whose header gives the protocol and the curve.
+    pub fn open(source: Source) -> Result<Self> {
+        let _span = timeline::span("read key");
+        let file = ZkeyFile::from_bytes(&source.name, source.bytes)?;
+        on_curve!(file.curve(), E => Ok(Self::new(Arc::new(file.parse::<E>()?), source.name)))
+    }
+
+    /// Reads an `.r1cs`, which is all that Shockwave's prover needs.
+    pub fn for_shockwave(source: Source) -> Result<Self> {
+        let _span = timeline::span("read circuit");
+        let file = R1csFile::from_bytes(&source.name, source.bytes)?;
+        on_curve!(file.curve(), E => {
+            Ok(Self::new(Arc::new(Circuit::<E>(file.parse::<E>()?)), source.name))
+        })
+    }
+
+    pub(super) fn new(inner: Arc<dyn AnyKey>, name: String) -> Self {
+        Self {
+            info: inner.info(name),
+            inner,
+            #[cfg(feature = "witness")]
+            generator: None,
+        }
+    }
+
+    /// The same key, able to take [`Input::Json`].
+    #[cfg(feature = "witness")]
+    pub fn with_generator(self, generator: Generator) -> Result<Self> {
+        generator.check_fits(&self.info)?;
+        let generator = Some(Arc::new(generator));
+        Ok(Self { generator, ..self })
+    }
+
+    /// The generator that it was given, if any.
+    #[cfg(feature = "witness")]
+    pub fn generator(&self) -> Option<&Generator> {
+        self.generator.as_deref()
+    }
+
+    /// Its curve and sizes.
+    pub fn info(&self) -> &KeyInfo {
+        &self.info
+    }
+
+    /// The contents of the file that a verifier takes, such as `verification_key.json`.
+    pub fn verifying_key(&self) -> Result<Vec<u8>> {
+        self.inner.verifying_key()
+    }
+
+    /// The verifier of a key from [`Self::open`].
+    pub fn verifier(&self, forgeable: Forgeable) -> Result<Verifier> {
+        Verifier::open(
+            Source::new(&self.info.name, self.verifying_key()?),
+            forgeable,
+        )
+    }
+
+    /// Checks that a `.wtns` has the key's curve and length, without reading a value.
+    pub fn check_fits(&self, wtns: &Source) -> Result<()> {
+        Witness::open_file(wtns.clone(), self.info.curve, self.info.wires).map(drop)
+    }
+
+    /// Reads or calculates the witness that `input` stands for.
+    pub fn witness(&self, input: Input<'_>) -> Result<Witness> {
+        let KeyInfo { curve, wires, .. } = self.info;
+        match input {
+            Input::Json(inputs) => self.calculate(inputs),
+            Input::Wtns(source) => Witness::from_file(source, curve, wires),
+            Input::Limbs(limbs) => Witness::from_limbs(limbs, curve, wires),
+            Input::Values(witness) => witness.check_fits(curve, wires).map(|()| witness.clone()),
+        }
+    }
+
+    /// The text of the `public.json` that a proof of `input` would have.
+    pub fn public_json(&self, input: Input<'_>) -> Result<String> {
+        self.witness(input)?.public_json(self.info.public)
+    }
+
+    fn calculate(&self, inputs: Source) -> Result<Witness> {
+        #[cfg(feature = "witness")]
+        if let Some(generator) = &self.generator {
+            return generator.calculate(inputs);
+        }
+        let problem = "holds inputs, but the key has no witness generator; give a witness instead";
+        Err(Error::new(ErrorKind::Input, problem).about(inputs.name))
+    }
+
+    /// The key as one protocol's own type, for the calls that only that protocol has.
+    pub(super) fn downcast<T: Any>(&self) -> Option<&T> {
+        (&*self.inner as &dyn Any).downcast_ref()
+    }
+}

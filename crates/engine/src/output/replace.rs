@@ -1,0 +1,97 @@
+//! Which files an output may replace: an empty one, or one of its own kind.
+//!
+//! JSON has no magic number, so a kind is known by its members. The tests are strict, since a
+//! circuit that verifies proofs has inputs that look much like one.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use proofmill_formats::FileKindExt;
+use proofmill_formats::PtauFileExt;
+use proofmill_formats::{FileKind, PtauFile, Source};
+use proofmill_groth16::ZkeyFile;
+use proofmill_groth16::ZkeyFileExt;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use crate::error::OutputFault;
+
+const MEMBERS_OF_PROOF: [&str; 5] = ["pi_a", "pi_b", "pi_c", "protocol", "curve"];
+/// More than the longest magic number.
+const START_BYTES: u64 = 64;
+/// How our timelines start. They can be too long to parse.
+const START_OF_TRACE: &[u8] = b"{\"traceEvents\"";
+
+/// Checks that the regular file at `path`, if there is one, may give way to one of kind `output`.
+pub(super) fn check_replaceable(path: &Path, output: FileKind) -> Result<(), OutputFault> {
+    let mut start = Vec::new();
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        file => file?.take(START_BYTES).read_to_end(&mut start)?,
+    };
+    if start.is_empty() {
+        return Ok(());
+    }
+    let found = match FileKind::sniff(&start) {
+        _ if start.starts_with(START_OF_TRACE) => Some(FileKind::Trace),
+        // JSON may start with space or a byte-order mark.
+        Some(FileKind::Json) | None => kind_of_json(path),
+        found => found,
+    };
+    if found != Some(output) {
+        return Err(OutputFault::WouldOverwrite { found, output });
+    }
+    if has_contributions(path, output) {
+        return Err(OutputFault::WouldLoseCeremony(output));
+    }
+    Ok(())
+}
+
+/// `None` unless the file is JSON.
+fn kind_of_json(path: &Path) -> Option<FileKind> {
+    let source = Source::open(path).ok()?;
+    let text = FileKind::Json.decode_json(&source.bytes).ok()?;
+    // rapidsnark writes `null` for no signals, and pads its files with NULs.
+    let text = text.trim_end_matches('\0');
+    if let Ok(items) = serde_json::from_str::<Option<Vec<&RawValue>>>(text) {
+        let is_number = |item: &&RawValue| {
+            let text = item.get().trim_matches('"');
+            let (radix, digits) = text.strip_prefix("0x").map_or((10, text), |hex| (16, hex));
+            !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix))
+        };
+        let are_signals = items.iter().flatten().all(is_number);
+        return Some(if are_signals {
+            FileKind::PublicSignals
+        } else {
+            FileKind::Json
+        });
+    }
+    let members: BTreeMap<String, IgnoredAny> = serde_json::from_str(text).ok()?;
+    let has_all = |names: &[&str]| names.iter().all(|name| members.contains_key(*name));
+    let has_only = |names: &[&str]| members.keys().all(|name| names.contains(&name.as_str()));
+    Some(
+        if has_all(&MEMBERS_OF_PROOF[..3]) && has_only(&MEMBERS_OF_PROOF) {
+            FileKind::Proof
+        } else if has_all(&["nPublic", "vk_delta_2", "IC"]) {
+            FileKind::VerifyingKey
+        } else {
+            FileKind::Json
+        },
+    )
+}
+
+/// Nothing can make such a file again, since its contributors have discarded their secrets.
+fn has_contributions(path: &Path, kind: FileKind) -> bool {
+    let count = match kind {
+        FileKind::Zkey => ZkeyFile::open(path)
+            .ok()
+            .and_then(|key| key.contributions().ok()?),
+        FileKind::Ptau => PtauFile::open(path)
+            .ok()
+            .and_then(|ptau| ptau.contributions()),
+        _ => None,
+    };
+    count.is_some_and(|count| count > 0)
+}

@@ -1,9 +1,0 @@
-//! The prover on every back end. Nothing here needs snarkjs or a file of the repository.
-
-mod cases;
-mod faults;
-mod keys;
-mod memory;
-mod proofs;
-mod saboteur;
-mod sharing;

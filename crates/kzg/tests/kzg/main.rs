@@ -1,5 +1,0 @@
-//! Commitments against ark-poly-commit's, over its reference strings and over snarkjs's.
-
-mod agreement;
-mod ptau;
-mod refusals;

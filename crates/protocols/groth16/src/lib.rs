@@ -1,0 +1,37 @@
+//! Groth16: its keys and proofs, their files, the setup, one attempt at a proof, and the verifier.
+//!
+//! The protocol is that of Groth, "On the Size of Pairing-based Non-interactive Arguments"
+//! (Eurocrypt 2016), section 3.2. Keys in memory may be on any pairing, and only files are limited
+//! to the curves of snarkjs.
+
+mod calldata;
+mod check;
+mod error;
+mod json;
+mod lagrange;
+mod proof;
+mod prover;
+mod queries;
+mod random;
+mod setup;
+mod verify;
+mod zkey;
+
+pub use check::{check_shape, check_witness, failing_constraints, unsatisfied};
+pub use error::Error;
+pub use json::{ProofFile, VerifyingKeyFile};
+pub use lagrange::Domain;
+pub use proof::{Proof, VerifyingKey, terms_merge};
+pub use proofmill_poly::sparse::Entry;
+pub use prover::{
+    Assembler, AssemblyError, BareKey, Constraints, KeyShard, PartialSums, PreparedKey, ProvingKey,
+    check_count,
+};
+pub use queries::Queries;
+pub use random::secret_scalar;
+pub use setup::{
+    Circuit, DevSetup, InitialZkey, Progress, Setup, Side, SyntheticCircuit, WithPublicRows,
+    column_sums,
+};
+pub use verify::Verifier;
+pub use zkey::{Coefficient, Coefficients, Matrix, Zkey, ZkeyExt, ZkeyFile, ZkeyFileExt};

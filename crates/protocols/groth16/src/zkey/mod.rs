@@ -1,0 +1,13 @@
+//! Groth16 proving keys in snarkjs's format.
+
+mod check;
+mod coefficients;
+mod key;
+mod read;
+mod sections;
+mod write;
+
+pub use coefficients::{Coefficient, Coefficients, Matrix};
+pub use key::{Zkey, ZkeyExt};
+pub use read::{ZkeyFile, ZkeyFileExt};
+pub(crate) use sections::CIRCUIT_HASH_BYTES;

@@ -1,0 +1,178 @@
+//! Finding the circuits in the operator's folder, and reading their files.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use proofmill_engine::check_for_damage;
+use proofmill_engine::{Forgeable, Generator, Limits as GeneratorLimits, Source};
+
+use crate::admission::Account;
+use crate::circuit::{Circuit, ServedKey};
+use crate::config::{Config, Limits};
+use crate::error::Error;
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// What changes when a file is written to, renamed over, or reached through another link.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stamp {
+    Absent,
+    /// Reading it gives the reason. A broken link to a generator is not the same as no generator.
+    Unreachable,
+    Present {
+        /// The device and the inode.
+        identity: (u64, u64),
+        length: u64,
+        /// Seconds and nanoseconds.
+        modified: (i64, i64),
+        /// The time of the last change, which unlike `modified` no program can set back.
+        changed: (i64, i64),
+    },
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Self {
+        match path.metadata() {
+            Ok(file) => Self::Present {
+                identity: (file.dev(), file.ino()),
+                length: file.len(),
+                modified: (file.mtime(), file.mtime_nsec()),
+                changed: (file.ctime(), file.ctime_nsec()),
+            },
+            Err(_) if path.is_symlink() => Self::Unreachable,
+            Err(_) => Self::Absent,
+        }
+    }
+}
+
+/// The state of one circuit's files at some moment.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Files {
+    key_path: PathBuf,
+    key: Stamp,
+    generator: Stamp,
+    symbols: Stamp,
+}
+
+impl Files {
+    fn beside(key_path: PathBuf) -> Self {
+        Self {
+            key: Stamp::of(&key_path),
+            generator: Stamp::of(&key_path.with_extension("wasm")),
+            symbols: Stamp::of(&key_path.with_extension("sym")),
+            key_path,
+        }
+    }
+
+    pub fn have_changed(&self) -> bool {
+        *self != Self::beside(self.key_path.clone())
+    }
+
+    pub fn have_same_key(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
+    pub fn have_generator(&self) -> bool {
+        self.generator != Stamp::Absent
+    }
+}
+
+/// The folder, and the rules for what may be served from it.
+pub struct Folder {
+    pub path: PathBuf,
+    limits: Limits,
+    generator_limits: GeneratorLimits,
+    forgeable: Forgeable,
+}
+
+impl Folder {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            path: config.keys.clone(),
+            limits: config.limits,
+            generator_limits: config.generator,
+            forgeable: config.forgeable,
+        }
+    }
+
+    /// Each circuit's files, by its name. Hidden files are passed over, such as the `._NAME.zkey`
+    /// that macOS leaves.
+    pub fn list(&self) -> Result<BTreeMap<String, Files>> {
+        let unlistable = |error| Error::Folder(self.path.clone(), error);
+        let mut circuits = BTreeMap::new();
+        for entry in self.path.read_dir().map_err(unlistable)? {
+            let entry = entry.map_err(unlistable)?;
+            let file_name = entry.file_name();
+            if let Some(name) = file_name.to_string_lossy().strip_suffix(".zkey")
+                && !file_name.as_encoded_bytes().starts_with(b".")
+            {
+                circuits.insert(name.to_owned(), Files::beside(entry.path()));
+            }
+        }
+        Ok(circuits)
+    }
+
+    /// Reads a key at the start, where the operator waits and no working key is at stake.
+    pub fn read_key(&self, name: &str, files: &Files) -> Result<Arc<ServedKey>> {
+        let source = copy(&files.key_path)?;
+        Ok(Arc::new(ServedKey::open(name, source, self.forgeable)?))
+    }
+
+    /// Reads a key that has appeared since, and checks all its points. If it has the contents of
+    /// `current`, that is given back, so that it stays on the devices.
+    pub fn read_new_key(
+        &self,
+        name: &str,
+        files: &Files,
+        current: Option<&Arc<ServedKey>>,
+    ) -> Result<Arc<ServedKey>> {
+        let source = copy(&files.key_path)?;
+        if let Some(same) = current.filter(|key| key.bytes == source.bytes) {
+            return Ok(same.clone());
+        }
+        check_for_damage(source.clone())?;
+        Ok(Arc::new(ServedKey::open(name, source, self.forgeable)?))
+    }
+
+    /// Completes a circuit with its generator, which reads the `.sym` beside it.
+    pub fn read_circuit(
+        &self,
+        key: Arc<ServedKey>,
+        files: &Files,
+        account: Arc<Account>,
+    ) -> Result<Circuit> {
+        let witness_bytes = key.info().witness_bytes();
+        let mut job_bytes = self.limits.body.max(witness_bytes);
+        let mut generator = None;
+        if files.have_generator() {
+            let source = copy(&files.key_path.with_extension("wasm"))?;
+            let opened = Generator::open(source, self.generator_limits)?;
+            opened.check_fits(key.info())?;
+            generator = Some(opened);
+            job_bytes = self.limits.body.saturating_add(witness_bytes);
+        }
+        if job_bytes > self.limits.buffered {
+            return Err(Error::Buffer(key.name.clone(), job_bytes));
+        }
+        Ok(Circuit {
+            key,
+            generator,
+            account,
+        })
+    }
+}
+
+/// The file's contents, which nothing that happens to it afterwards can affect.
+fn copy(path: &Path) -> Result<Source> {
+    let refuse = |cause| Err(Error::File(path.into(), cause));
+    if path.file_name().and_then(|name| name.to_str()).is_none() {
+        return refuse("its name is not UTF-8; rename it");
+    }
+    // Opening a pipe would wait for its writer, and hold up every other reload.
+    if path.metadata().is_ok_and(|file| !file.is_file()) {
+        return refuse("is not a regular file; put a copy of the file in its place");
+    }
+    Ok(Source::snapshot(path).map_err(proofmill_engine::Error::from)?)
+}

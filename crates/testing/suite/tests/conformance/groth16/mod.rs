@@ -1,0 +1,12 @@
+//! The prover on every back end. Nothing here needs snarkjs or a file of the repository.
+
+mod cases;
+mod crafted;
+mod faults;
+mod initial_key;
+mod keys;
+mod memory;
+mod proofs;
+mod saboteur;
+mod sharing;
+mod verify;

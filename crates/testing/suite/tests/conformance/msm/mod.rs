@@ -1,0 +1,13 @@
+//! Compares the MSM with arkworks on every back end.
+
+mod cases;
+mod combine;
+mod cpu;
+mod cuda_text;
+mod invalid;
+mod memory;
+mod methods;
+mod multiples;
+mod paths;
+mod scalarmul;
+mod sums;

@@ -1,0 +1,10 @@
+//! Files and libraries against the tools that they stand in for: circom, snarkjs, arkworks, bellman
+//! and rapidsnark's C interface.
+
+mod arkworks;
+mod bellman;
+mod capi;
+mod files;
+mod groth16;
+mod kzg;
+mod witness;

@@ -1,0 +1,18 @@
+//! What the tests of every crate share: the back ends under test and awkward inputs.
+//!
+//! The conformance suite is the `conformance` test of each crate that has one. It
+//! runs on `cpu` and on the device that `PROOFMILL_TEST_DEVICE` names, `opencl` by default.
+
+mod backends;
+mod fields;
+mod inputs;
+mod programs;
+mod snarkjs;
+
+pub use backends::{
+    accelerator, accelerator_name, cpu, gpu, is_real_gpu, is_whole_grid, lengths, small_only,
+};
+pub use fields::{FourLimbs, SixLimbs};
+pub use inputs::{awkward_points, awkward_values, random_points, random_values, rng};
+pub use programs::{arithmetic_program, compile_for_cuda};
+pub use snarkjs::assert_snarkjs_verifies;

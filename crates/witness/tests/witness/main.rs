@@ -1,6 +1,0 @@
-//! Generators from circom, against the witnesses of snarkjs and of circom's own script.
-
-mod agreement;
-mod circuit;
-mod refusals;
-mod sandbox;
