@@ -19,7 +19,8 @@ impl FieldSpec {
         Self::new(F::MODULUS.into(), 2 * F::BigInt::NUM_LIMBS)
     }
 
-    pub(crate) fn new(modulus: BigUint, limbs: usize) -> Self {
+    /// The field of an odd prime `modulus`, whose elements take so many 32-bit `limbs`.
+    pub fn new(modulus: BigUint, limbs: usize) -> Self {
         Self { modulus, limbs }
     }
 

@@ -66,6 +66,9 @@ pub enum Cause {
     /// The module is damaged, or does not have the interface of circom 0.5 or 2.
     #[error("is not a witness generator of circom ({0}); make it again with `circom --wasm`")]
     NotAGenerator(String),
+    /// A listing was asked for, of a generator that runs in wasmtime.
+    #[error("has no compiled program, since {0}; it still runs, in wasmtime")]
+    NotCompiled(String),
     /// The inputs are not a JSON object.
     #[error("{0}; write the inputs as one JSON object, such as {{\"a\": \"3\", \"b\": [1, 2]}}")]
     NotAnObject(String),
@@ -175,6 +178,7 @@ impl Cause {
             self,
             Self::File(_)
                 | Self::NotAGenerator(_)
+                | Self::NotCompiled(_)
                 | Self::OutOfMemory(_)
                 | Self::OutOfTime(_)
                 | Self::Cancelled

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use proofmill_formats::{CurveId, SnarkjsCurve, Source, Witness};
 
-use crate::calculation::AnyGenerator;
-use crate::{Cancel, Error, Inputs, Limits};
+use crate::{AnyGenerator, Cancel, Error, Inputs, Limits};
 
-/// The `.wasm` that circom makes for a circuit, compiled for this machine. Any number of threads may
+/// The `.wasm` that circom makes for a circuit, compiled. Any number of threads may
 /// use it at once, and each calculation has a memory of its own.
 pub struct Generator {
     inner: AnyGenerator,

@@ -8,27 +8,32 @@
 //! # Ok::<(), proofmill_witness::Error>(())
 //! ```
 //!
-//! A generator runs in wasmtime. It can call nothing but circom's few functions for messages, so it
-//! has no files, network or clock. No value of a signal reaches an error, a log or the cache. What a
-//! circuit passes to `log` is dropped, unless the caller asks for it.
+//! A generator is compiled into a program of our own, which is cached. The `.wasm` itself runs in
+//! wasmtime if it cannot be compiled, if its log is wanted, or to say why the program gave no witness.
+//! Neither has files, a network or a clock. No value of a signal reaches an error, a log or the cache.
+//! What a circuit passes to `log` is dropped, unless the caller asks for it.
 
+mod any_generator;
 mod calculation;
 mod cancel;
 mod circuit_log;
-mod compile;
 mod error;
 mod generator;
 mod host;
 mod inputs;
 mod instance;
 mod interface;
+mod machine_code;
+mod matching;
 mod missing;
 mod names;
 mod nearby;
+mod program;
 mod sandbox;
 mod tracking;
+mod wasm;
 
-pub use calculation::AnyGenerator;
+pub use any_generator::AnyGenerator;
 pub use cancel::Cancel;
 pub use error::{Cause, Circumstances, Error};
 pub use generator::Generator;

@@ -9,9 +9,9 @@ use proofmill_formats::printable;
 use wasmtime::{Linker, Memory, MemoryType, Module, Store, Trap, UpdateDeadline};
 
 use crate::circuit_log::CircuitLog;
-use crate::compile::STACK_BYTES;
 use crate::host::{Host, malformed};
 use crate::instance::Instance;
+use crate::machine_code::STACK_BYTES;
 use crate::{Cancel, Cause};
 
 /// How often a run is checked for being cancelled or out of time.
@@ -62,9 +62,10 @@ impl Sandbox {
     /// Gives `job` a fresh instance, on a thread with room for its stack.
     ///
     /// The calling thread watches the clock and `cancel`. To stop the run it advances wasmtime's
-    /// epoch, which compiled code checks in every function and loop.
+    /// epoch, which compiled code checks in every function and loop. `spent` counts against the limit.
     pub fn run<T: Send>(
         &self,
+        spent: Duration,
         cancel: &Cancel,
         log: CircuitLog,
         job: impl FnOnce(&mut Instance) -> Result<T, Cause> + Send,
@@ -72,7 +73,7 @@ impl Sandbox {
         if cancel.is_cancelled() {
             return Err(Cause::Cancelled);
         }
-        let start = Instant::now();
+        let start = Instant::now() - spent;
         let store = self.store(start, cancel.clone(), log);
         let (running, ended) = mpsc::channel::<Infallible>();
         let work = move || {

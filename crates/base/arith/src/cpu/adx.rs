@@ -17,7 +17,7 @@ use super::{Lanes, Mask};
 /// A field of four or six limbs whose modulus leaves the top bit clear. Every value is fully
 /// reduced. One exists only on a processor with BMI2 and ADX.
 #[derive(Clone, Copy)]
-pub(super) struct Adx<const N: usize> {
+pub struct Adx<const N: usize> {
     modulus: [u64; N],
     /// -1 / p mod 2^64.
     negated_inverse: u64,
@@ -90,12 +90,35 @@ macro_rules! add_row {
 }
 
 impl<const N: usize> Adx<N> {
+    /// The field of `modulus`, if this processor has the instructions.
     pub fn new(modulus: [u64; N]) -> Option<Self> {
         const { assert!(N == 4 || N == 6) };
         Instructions::Adx.is_available().then(|| Self {
             modulus,
             negated_inverse: negated_inverse(modulus[0]),
         })
+    }
+
+    /// The sum of the K products `a[k] b[k]`, over R and modulo p, with one reduction for all.
+    ///
+    /// The running sum stays below (K + 1) p, which must be at most R. It ends below
+    /// (K p / R + 1) p, which is then below 2 p.
+    #[inline(always)]
+    pub fn dot<const K: usize>(&self, a: [&[u64; N]; K], b: [&[u64; N]; K]) -> [u64; N] {
+        let mut sum = self.row(a[0], b[0][0]);
+        for limb in 0..N {
+            for term in usize::from(limb == 0)..K {
+                sum = self.plus_row(sum, a[term], b[term][limb]);
+            }
+            sum = self.divided(sum);
+        }
+        self.reduced(sum.limbs)
+    }
+
+    /// `a` `limb` / 2^64 mod p.
+    #[inline(always)]
+    pub fn mul_limb(&self, a: &[u64; N], limb: u64) -> [u64; N] {
+        self.reduced(self.divided(self.row(a, limb)).limbs)
     }
 
     /// The product of `a` and one `limb`, which is one row of a long multiplication.

@@ -1,7 +1,7 @@
 //! Integers as little-endian limbs of 64 bits.
 
 /// -1 / `odd` mod 2^64. Each of Newton's steps doubles the correct low bits, starting from one.
-pub(super) fn negated_inverse(odd: u64) -> u64 {
+pub fn negated_inverse(odd: u64) -> u64 {
     let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x)));
     (0..6).fold(1, step).wrapping_neg()
 }

@@ -29,8 +29,11 @@ use self::ifma::Ifma;
 use self::words::Plain;
 use crate::FieldSpec;
 
+#[cfg(target_arch = "x86_64")]
+pub use adx::Adx;
 pub use inverse::Inverter;
 pub use lanes::{Lanes, Mask};
+pub use limbs::negated_inverse;
 pub use portable::Portable;
 
 /// The bytes in a line of the caches.

@@ -34,6 +34,7 @@ pub(crate) trait Interface: Send + Sync {
 }
 
 /// A circuit's field and sizes.
+#[derive(Clone)]
 pub(crate) struct Shape {
     pub prime: Prime,
     pub wires: usize,
