@@ -32,6 +32,7 @@ from_layer!(
     proofmill_groth16,
     proofmill_msm,
     proofmill_shockwave,
+    proofmill_witness,
     ntt
 );
 

@@ -78,6 +78,7 @@ mod scalar_mul;
 mod setup;
 mod shockwave;
 mod variants;
+mod witness;
 
 pub use ceremony::ThrowawayCeremony;
 pub use error::{Error, Result};
@@ -93,6 +94,8 @@ pub enum Benchmark {
     Ntt(ntt::Arguments),
     /// Time whole proofs with the key loaded, the final check included
     Groth16(groth16::Arguments),
+    /// Time a witness generator on one core and on all, beside the same .wasm in wasmtime
+    Witness(witness::Arguments),
     /// Time a circuit's setup from a throwaway ceremony, short of writing the key
     Setup(setup::Arguments),
     /// Time Shockwave's proofs with the index resident, and their verification on the CPU
@@ -110,6 +113,7 @@ impl Benchmark {
     pub fn inputs(&self) -> Vec<&std::path::Path> {
         match self {
             Self::Groth16(arguments) => arguments.inputs(),
+            Self::Witness(arguments) => arguments.inputs(),
             Self::Setup(arguments) => arguments.inputs(),
             Self::Shockwave(arguments) => arguments.inputs(),
             _ => Vec::new(),
@@ -122,6 +126,7 @@ impl Benchmark {
             Self::Msm(arguments) => arguments.run(runner),
             Self::Ntt(arguments) => arguments.run(runner),
             Self::Groth16(arguments) => arguments.run(runner),
+            Self::Witness(arguments) => arguments.run(runner),
             Self::Setup(arguments) => arguments.run(runner),
             Self::Shockwave(arguments) => arguments.run(runner),
             Self::Arith(arguments) => arguments.run(runner),

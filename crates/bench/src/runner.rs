@@ -150,10 +150,19 @@ impl Runner<'_> {
     }
 
     /// Measures contenders in turn, so that a change in the machine's speed affects all alike.
-    pub(crate) fn compare(&mut self, mut contenders: Vec<Contender<'_>>) -> Result<()> {
+    pub(crate) fn compare(&mut self, contenders: Vec<Contender<'_>>) -> Result<()> {
+        self.compare_after(WARM_UP_RUNS, contenders)
+    }
+
+    /// The same after so many runs of each that are not timed.
+    pub(crate) fn compare_after(
+        &mut self,
+        warm_up_runs: usize,
+        mut contenders: Vec<Contender<'_>>,
+    ) -> Result<()> {
         let device = self.devices.start()?;
         for contender in &mut contenders {
-            (0..WARM_UP_RUNS).try_for_each(|_| contender.once(&device, false).map(drop))?;
+            (0..warm_up_runs).try_for_each(|_| contender.once(&device, false).map(drop))?;
         }
         let start = Instant::now();
         let mut runs = 0;

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proofmill_engine::{DeviceError, ErrorKind, FileError};
 
-const PROVER_ERROR: c_int = 1;
+pub const PROVER_ERROR: c_int = 1;
 const PROVER_ERROR_SHORT_BUFFER: c_int = 2;
 const PROVER_INVALID_WITNESS_LENGTH: c_int = 3;
 const VERIFIER_INVALID_PROOF: c_int = 1;
@@ -22,6 +22,12 @@ pub enum Error {
         given[0], given[1], needed[0], needed[1]
     )]
     ShortBuffer { given: [u64; 2], needed: [u64; 2] },
+    #[cfg(feature = "witness")]
+    #[error("the handle has no witness generator; make it with proofmill_prover_create")]
+    NoGenerator,
+    #[cfg(feature = "witness")]
+    #[error("{failed} of {total} jobs gave no proof; see the result and the message of each")]
+    Batch { failed: usize, total: usize },
     #[error(transparent)]
     Engine(#[from] proofmill_engine::Error),
     #[error("the prover stopped unexpectedly: {0}")]

@@ -1,9 +1,12 @@
-//! rapidsnark's C interface. `include/prover.h` and `include/verifier.h` document it, and state
-//! what each function requires of its pointers.
+//! rapidsnark's C interface, and proofs from inputs beside it. The headers in `include` document
+//! them, and state what each function requires of its pointers.
 
 mod error;
 #[allow(unsafe_code)]
 mod exports;
+#[cfg(feature = "witness")]
+#[allow(unsafe_code)]
+mod inputs;
 #[allow(unsafe_code)]
 mod pointers;
 mod texts;

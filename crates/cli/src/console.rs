@@ -71,12 +71,15 @@ fn is_quiet() -> bool {
     !log::log_enabled!(Level::Info)
 }
 
-/// A bar that counts to `total`, and disappears when dropped.
-pub fn progress(total: usize) -> ProgressBar {
-    bar(
-        total as u64,
-        "{wide_bar} {pos}/{len}, {per_sec:1}, {eta} left",
-    )
+/// A bar that counts to `total`, or just a count if that is unknown. It disappears when dropped.
+pub fn progress(total: Option<usize>) -> ProgressBar {
+    match total {
+        Some(total) => bar(
+            total as u64,
+            "{wide_bar} {pos}/{len}, {per_sec:1}, {eta} left",
+        ),
+        None => bar(u64::MAX, "{pos} done, {per_sec:1}"),
+    }
 }
 
 /// A bar for work that has no natural count. It disappears when dropped.

@@ -32,10 +32,11 @@ pub enum Error {
     #[error("{0}: cannot be read: {1}; give --token-file a file that holds the token")]
     TokenFile(PathBuf, io::Error),
     /// Each failure has been reported already.
-    #[error("no proof was written for {failed} of {total} witnesses")]
+    #[error("no proof was written for {failed} of {total} {jobs}")]
     Batch {
         failed: usize,
-        total: usize,
+        total: u64,
+        jobs: &'static str,
         worst: Status,
     },
     #[error("threads cannot be started: {0}")]

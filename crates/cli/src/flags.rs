@@ -96,8 +96,8 @@ pub struct WitnessFlags {
 }
 
 impl WitnessFlags {
-    pub fn open(&self, path: &Path) -> Result<Generator> {
-        let generator = Generator::open(Source::open(path)?, self.limits.limits())?;
+    pub fn open(&self, wasm: Source) -> proofmill_engine::Result<Generator> {
+        let generator = Generator::open(wasm, self.limits.limits())?;
         Ok(if self.log {
             generator.with_log(console::report)
         } else {

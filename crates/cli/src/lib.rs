@@ -1,6 +1,7 @@
 //! The `proofmill` command. It takes snarkjs's words and argument order, so that a script changes
 //! one word.
 
+mod batch;
 mod commands;
 mod console;
 mod error;

@@ -21,8 +21,11 @@
 //! | [`pool`] | The same for a service, which gives each device whole jobs |
 //! | [`typed`] | Each protocol under `failover`, with arkworks' types. The Rust library exports these |
 //! | `erased` | The same with the curve and the protocol out of sight |
+//! | `batch` | Proving files or JSON Lines, with witnesses, proofs and writing overlapped |
 //! | [`output`] | Writing files whole, together, and never over anything else |
 
+#[cfg(feature = "witness")]
+pub mod batch;
 mod erased;
 mod error;
 mod failover;

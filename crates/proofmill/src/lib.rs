@@ -87,6 +87,8 @@ pub mod formats {
 
 /// Making and checking Groth16 proofs.
 pub mod groth16 {
+    #[cfg(feature = "witness")]
+    pub use proofmill_engine::typed::full_prove::{FullProof, FullProveError};
     pub use proofmill_engine::typed::groth16::{Prover, dev_setup, setup};
     pub use proofmill_formats::{PointFault, Rejection};
     pub use proofmill_groth16::{Error, Proof, Verifier, VerifyingKey, check_witness};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use numpy::{PyArray1, PyReadonlyArray1};
-use proofmill_engine::{Input, Source};
+use proofmill_engine::{Input, Key, Source};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -40,15 +40,17 @@ impl File {
     }
 }
 
-/// Runs `work`, without the GIL, on a `witness` that is a [`File`] or [`Limbs`].
+/// Runs `work`, without the GIL, on a `witness` that is a [`File`] or [`Limbs`]. If `key` has a
+/// generator, the file may hold inputs instead.
 pub fn with_witness<T: Send>(
+    key: &Key,
     witness: &Bound<'_, PyAny>,
     work: impl FnOnce(Input<'_>) -> proofmill_engine::Result<T> + Send,
 ) -> PyResult<T> {
     // Asking first whether it is an array would load NumPy's C interface for a path too.
     if let Ok(file) = witness.extract::<File>() {
         return Ok(detached(witness.py(), || {
-            Ok(work(Input::Wtns(file.open()?))?)
+            Ok(work(key.input(file.open()?))?)
         })?);
     }
     let array = witness.extract::<Limbs<'_>>()?;

@@ -1,7 +1,7 @@
 //! A proving key, and the two ways to load it onto devices: whole, or one shard.
 
 use numpy::IntoPyArray;
-use proofmill_engine::{self as engine, Input, Options, Proof};
+use proofmill_engine::{self as engine, Options, Proof};
 use pyo3::prelude::*;
 
 use crate::arguments::{File, Limbs, NewLimbs, with_witness};
@@ -36,6 +36,12 @@ impl Key {
         })
     }
 
+    /// The same key, for which a file that is no `.wtns` holds inputs.
+    fn with_generator(&self, generator: &Generator) -> Result<Self> {
+        let key = self.0.clone();
+        Ok(Self(key.with_generator(generator.compiled.clone())?))
+    }
+
     #[getter]
     fn curve(&self) -> &'static str {
         self.0.info().curve_name()
@@ -58,7 +64,7 @@ impl Key {
     }
 
     fn public_signals(&self, witness: &Bound<'_, PyAny>) -> PyResult<String> {
-        with_witness(witness, |input| self.0.public_json(input))
+        with_witness(&self.0, witness, |input| self.0.public_json(input))
     }
 
     /// The verified proof that the sums of all shards make.
@@ -84,16 +90,22 @@ impl Prover {
     }
 
     fn prove(&self, witness: &Bound<'_, PyAny>) -> PyResult<Texts> {
-        with_witness(witness, |input| self.0.prove(input).map(texts))
+        with_witness(self.0.key(), witness, |input| {
+            self.0.prove(input).map(texts)
+        })
     }
 
     /// The witness never reaches Python, which could not clear it.
     fn full_prove(&self, py: Python<'_>, inputs: File, generator: &Generator) -> Result<Texts> {
         detached(py, || {
-            generator.0.check_fits(self.0.key().info())?;
-            let witness = generator.0.calculate(inputs.open()?)?;
-            Ok(texts(self.0.prove(Input::Values(&witness))?))
+            let proof = self.0.full_prove(&generator.compiled, inputs.open()?)?;
+            Ok(texts(proof))
         })
+    }
+
+    /// How many calls of `full_prove` at once keep the devices busy.
+    fn concurrency_from_inputs(&self, py: Python<'_>) -> Result<usize> {
+        detached(py, || Ok(self.0.concurrency_from_inputs()))
     }
 
     fn devices(&self, py: Python<'_>) -> Result<String> {
@@ -115,7 +127,7 @@ impl Shard {
     }
 
     fn sums<'py>(&self, witness: &Bound<'py, PyAny>) -> PyResult<NewLimbs<'py>> {
-        let sums = with_witness(witness, |input| self.0.sums(input))?;
+        let sums = with_witness(self.0.key(), witness, |input| self.0.sums(input))?;
         Ok(sums.into_pyarray(witness.py()))
     }
 

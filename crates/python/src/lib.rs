@@ -4,6 +4,7 @@
 //! public names, and the shapes of arrays, are in `proofmill/`.
 
 mod arguments;
+mod batch;
 mod error;
 mod key;
 mod operations;
@@ -13,11 +14,13 @@ mod runtime;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
+    use crate::batch::Batch;
+    #[pymodule_export]
     use crate::key::{Key, Prover, Shard};
     #[pymodule_export]
     use crate::operations::{Bases, Ntt, msm};
     #[pymodule_export]
-    use crate::proofs::{Generator, Verifier, name_batch, write_pair, write_proof};
+    use crate::proofs::{Generator, Verifier, write_pair, write_proof};
     #[pymodule_export]
     use crate::runtime::{Devices, forward_log, run_command, survey};
 

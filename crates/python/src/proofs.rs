@@ -1,11 +1,12 @@
 //! What comes before and after a proof: calculating its witness, verifying it and saving it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use numpy::IntoPyArray;
-use proofmill_engine::output::{self, BatchOutput, Existing};
-use proofmill_engine::{self as engine, FileKind, Forgeable, Limits, Proof};
+use proofmill_engine::output::{BatchOutput, Existing};
+use proofmill_engine::{self as engine, FileKind, Forgeable, Limits, Proof, Source};
 use pyo3::prelude::*;
 
 use crate::arguments::{File, NewLimbs};
@@ -14,7 +15,10 @@ use crate::runtime::detached;
 
 /// circom's `.wasm`, compiled.
 #[pyclass(frozen, module = "proofmill._native")]
-pub struct Generator(pub engine::Generator);
+pub struct Generator {
+    pub compiled: Arc<engine::Generator>,
+    source: Source,
+}
 
 #[pymethods]
 impl Generator {
@@ -22,12 +26,21 @@ impl Generator {
     fn new(py: Python<'_>, file: File, memory: usize, time: Duration) -> Result<Self> {
         let limits = Limits::new(memory, time);
         detached(py, || {
-            Ok(Self(engine::Generator::open(file.open()?, limits)?))
+            let source = file.snapshot()?;
+            let compiled = Arc::new(engine::Generator::open(source.clone(), limits)?);
+            Ok(Self { compiled, source })
         })
     }
 
+    /// The name and the bytes that it was compiled from, for other processes.
+    fn source(&self) -> (&str, &[u8]) {
+        (&self.source.name, &self.source.bytes)
+    }
+
     fn calculate<'py>(&self, py: Python<'py>, inputs: File) -> Result<NewLimbs<'py>> {
-        let limbs = detached(py, || Ok(self.0.calculate(inputs.open()?)?.to_limbs()?))?;
+        let limbs = detached(py, || {
+            Ok(self.compiled.calculate(inputs.open()?)?.to_limbs()?)
+        })?;
         Ok(limbs.into_pyarray(py))
     }
 }
@@ -69,20 +82,6 @@ pub fn write_proof(py: Python<'_>, paths: [PathBuf; 2], texts: [String; 2]) -> R
     })
 }
 
-/// The paths in `folder` of each witness's proof and public signals.
-#[pyfunction]
-pub fn name_batch(
-    py: Python<'_>,
-    folder: PathBuf,
-    witnesses: Vec<PathBuf>,
-) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let pairs = detached(py, || Ok(output::name_batch(&folder, &witnesses)?))?;
-    Ok(pairs
-        .into_iter()
-        .map(|pair| (pair.proof, pair.public))
-        .collect())
-}
-
 /// Settles one pair of a batch with its `texts`, or with none if its witness gave no proof.
 #[pyfunction]
 pub fn write_pair(
@@ -92,7 +91,12 @@ pub fn write_pair(
     overwrite: bool,
 ) -> Result<()> {
     let [proof, public] = paths;
-    let pair = BatchOutput { proof, public };
+    let kind = FileKind::Proof;
+    let pair = BatchOutput {
+        kind,
+        proof,
+        public,
+    };
     let existing = if overwrite {
         Existing::Overwrite
     } else {

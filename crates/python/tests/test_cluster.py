@@ -139,6 +139,43 @@ def test_a_rerun_skips_only_proofs_of_the_same_signals(pool, mix, tmp_path, shar
     )
 
 
+def test_workers_prove_input_files_and_json_lines(cluster, mix, bls_cube, tmp_path):
+    def prove(*files):
+        outcomes = pool.prove_many(files, tmp_path / "out", progress=False)
+        return sorted(outcomes, key=lambda outcome: outcome.proof_path)
+
+    def inputs(salt):
+        return json.dumps({"seed": 7, "salt": salt})
+
+    lines = tmp_path / "a.jsonl"
+    text = "\r\n".join([inputs(1), "", "{", *map(inputs, range(4, 10))])
+    lines.write_text(text, encoding="utf-8-sig")
+    (tmp_path / "1.json").write_text(inputs(1))
+    with ProverPool(cluster, mix.key, mix.generator) as pool:
+        proofs = read_proofs(prove(tmp_path / "1.json", *witness_files(mix, tmp_path, 1)))
+        outcomes = prove(lines)
+        assert [outcome.skipped for outcome in prove(lines)] == [True, False] + [True] * 6
+
+    assert [outcome.line for outcome in outcomes] == [1, *range(3, 10)]
+    assert f"{lines}:3: is not valid JSON" in str(outcomes.pop(1).error)
+    for outcome in outcomes:
+        assert outcome.proof_path.name == f"a-{outcome.line}.proof.json"
+        paths = outcome.proof_path, outcome.public_path
+        proofs.append([json.loads(path.read_text()) for path in paths])
+        assert proofs[-1][1][1] == str(outcome.line)
+    assert_snarkjs_accepts(mix.verification_key, proofs)
+    with pytest.raises(proofmill.MismatchError):
+        ProverPool(cluster, mix.key, bls_cube.generator)
+
+
+def test_shards_prove_from_inputs(sharded, mix, bls_cube):
+    proof, signals = sharded.full_prove({"seed": 7, "salt": 4}, mix.generator)
+    assert signals[1] == "4"
+    assert proofmill.Verifier(mix.verification_key).verify(signals, proof)
+    with pytest.raises(proofmill.MismatchError, match="bls12381, but bn128"):
+        sharded.full_prove({"x": 3, "offset": 5}, bls_cube.generator)
+
+
 def test_a_bad_witness_fails_alone(pool, mix, tmp_path):
     wrong = mix.witness(1)
     wrong[9] = to_limbs(9)

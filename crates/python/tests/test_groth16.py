@@ -1,5 +1,6 @@
 """Proving and verifying, with good files and bad."""
 
+import itertools
 import json
 import pickle
 import subprocess
@@ -56,6 +57,32 @@ def test_inputs_are_proved_on_the_other_curve(bls_cube):
     ]
     assert all(proof.public_signals == ["35", "5"] for proof in proofs)
     assert_snarkjs_accepts(bls_cube.verification_key, proofs)
+
+
+def test_many_inputs_are_proved_in_order_and_a_bad_one_fails_alone(prover, bls_cube):
+    generator = WitnessGenerator(CUBE / "circuit.wasm")
+
+    def endless():
+        inputs = {"x": 1}
+        for offset in itertools.count():
+            inputs["offset"] = {2: "two", 3: object()}.get(offset, offset)
+            yield inputs
+
+    results = [*itertools.islice(prover.full_prove_many(endless(), generator), 20)]
+    for index in 3, 2:
+        error = results.pop(index)
+        assert isinstance(error, proofmill.InputError)
+        assert str(error).startswith(f"inputs[{index}]")
+    offsets = [int(proof.public_signals[1]) for proof in results]
+    assert offsets == [0, 1, *range(4, 20)]
+    assert_snarkjs_accepts(VERIFICATION_KEY, results)
+
+    (last,) = prover.full_prove_many([CUBE / "input.json"], generator)
+    assert last.public_signals == ["35", "5"]
+    with pytest.raises(proofmill.InputError, match="give a list"):
+        prover.full_prove_many({"x": 3, "offset": 5}, generator)
+    with pytest.raises(proofmill.MismatchError, match="bls12381, but bn128"):
+        prover.full_prove_many([], bls_cube.generator)
 
 
 def test_saved_files_suit_snarkjs_and_replace_no_key(prover, tmp_path):

@@ -150,6 +150,8 @@ impl Folder {
             let source = copy(&files.key_path.with_extension("wasm"))?;
             let opened = Generator::open(source, self.generator_limits)?;
             opened.check_fits(key.info())?;
+            // Otherwise some request would wait for a compiler.
+            opened.prepare()?;
             generator = Some(opened);
             job_bytes = self.limits.body.saturating_add(witness_bytes);
         }

@@ -1,12 +1,13 @@
 //! What all requests share, and a job's way from its body to its proof.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use axum::body::Body;
 use axum::http::StatusCode;
 use bytes::Bytes;
+use futures_util::FutureExt;
 use proofmill_engine::pool::Verdict;
 use proofmill_engine::{Cancel, Input, Source, Witness};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -22,7 +23,7 @@ use crate::jobs::Jobs;
 use crate::metrics::Metrics;
 use crate::proved::ProvedJson;
 use crate::refusal::{INPUTS, Refusal, Result, WITNESS};
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Scheduler, Slot};
 
 pub struct Service {
     pub catalog: Arc<Catalog>,
@@ -58,6 +59,23 @@ pub struct Job {
     payload: Payload,
     /// It travels with the payload, whose bytes it stands for.
     claim: Claim,
+}
+
+/// A job's outcome, or the job if it has yet to find a device.
+type Step = ControlFlow<Result<ProvedJson>, Job>;
+
+impl Job {
+    /// Blocks until the job has been tried in `slot`.
+    fn attempt(self, slot: &Slot, metrics: &Metrics) -> Step {
+        let outcome = match slot.prove(&self.circuit.key, self.payload.as_input()) {
+            Ok(proof) => Ok(ProvedJson::new(&proof)),
+            Err(Verdict::Fail(error)) => Err(Refusal::of_prover(error)),
+            Err(Verdict::TryAnotherDevice) => return Continue(self),
+        };
+        metrics.job_ran(self.circuit.name(), slot.device());
+        drop((self.payload, self.claim));
+        Break(outcome)
+    }
 }
 
 enum Payload {
@@ -154,28 +172,52 @@ impl Service {
     pub async fn prove(&self, job: Job) -> Result<ProvedJson> {
         let circuit = job.circuit.clone();
         let mut record = self.metrics.job(circuit.name());
-        let outcome = async { self.prove_witness(self.calculate(job).await?).await }.await;
+        let outcome = self.run(job).await;
         record.end(&outcome);
         outcome
     }
 
-    /// Turns a job's inputs, if that is what it has, into its witness.
-    async fn calculate(&self, mut job: Job) -> Result<Job> {
+    /// Takes the job from device to device, for as long as the engine says that another may do.
+    async fn run(&self, job: Job) -> Result<ProvedJson> {
+        let mut step = self.calculate(job).await?;
+        loop {
+            let job = match step {
+                Break(outcome) => return outcome,
+                Continue(job) => job,
+            };
+            let pinned = job.pinned.as_deref();
+            let slot = self.scheduler.slot(&job.circuit.key, pinned).await?;
+            job.has_started.store(true, Relaxed);
+            let metrics = self.metrics.clone();
+            step = spawn_blocking(move || job.attempt(&slot, &metrics)).await?;
+        }
+    }
+
+    /// Turns a job's inputs, if that is what it has, into its witness. If a device is free by then, the
+    /// same thread goes on to prove, which spares a lone request two hand-overs between threads.
+    async fn calculate(&self, mut job: Job) -> Result<Step> {
         let Payload::Inputs(inputs) = &job.payload else {
-            return Ok(job);
+            return Ok(Continue(job));
         };
         let inputs = inputs.clone();
         let turn = self.take_turn(&job.circuit.account).await;
         job.has_started.store(true, Relaxed);
         let guard = CancelOnDrop(Cancel::new());
         let cancel = guard.0.clone();
+        let jobs = self.admission.total().jobs;
+        let scheduler = self.scheduler.clone();
+        let metrics = self.metrics.clone();
         let mut running = spawn_blocking(move || {
-            let _turn = turn;
             let generator = job.circuit.generator.as_ref();
             let generator = generator.expect("inputs are accepted only with a generator");
-            let witness = generator.calculate_until(inputs, &cancel);
+            let witness = generator.calculate_among(jobs, inputs, &cancel);
+            drop(turn);
             job.payload = Payload::Values(witness.map_err(Refusal::of_generator)?);
-            Ok(job)
+            let slot = scheduler.slot(&job.circuit.key, job.pinned.as_deref());
+            Ok(match slot.now_or_never() {
+                Some(slot) if !cancel.is_cancelled() => job.attempt(&slot?, &metrics),
+                _ => Continue(job),
+            })
         });
         let overdue = async {
             // The grace bounds a whole queue of slow runs, and not each of them.
@@ -187,30 +229,6 @@ impl Service {
             () = overdue => drop(guard),
         }
         running.await?
-    }
-
-    /// Takes the job from device to device, for as long as the engine says that another may do.
-    async fn prove_witness(&self, mut job: Job) -> Result<ProvedJson> {
-        loop {
-            let pinned = job.pinned.as_deref();
-            let slot = self.scheduler.slot(&job.circuit.key, pinned).await?;
-            job.has_started.store(true, Relaxed);
-            let metrics = self.metrics.clone();
-            let attempt = move || {
-                let outcome = match slot.prove(&job.circuit.key, job.payload.as_input()) {
-                    Ok(proof) => Ok(ProvedJson::new(&proof)),
-                    Err(Verdict::Fail(error)) => Err(Refusal::of_prover(error)),
-                    Err(Verdict::TryAnotherDevice) => return Continue(job),
-                };
-                metrics.job_ran(job.circuit.name(), slot.device());
-                drop((job.payload, job.claim));
-                Break(outcome)
-            };
-            match spawn_blocking(attempt).await? {
-                Break(outcome) => return outcome,
-                Continue(returned) => job = returned,
-            }
-        }
     }
 
     /// Admits a request for verification, reads its body, and gives that to `check` in its turn.

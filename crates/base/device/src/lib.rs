@@ -37,11 +37,12 @@ mod queue;
 mod staging;
 mod stream;
 mod survey;
+mod threads;
 pub mod timeline;
 
 pub use arg::Arg;
 pub use cache::Cache;
-pub use cuda::compile_to_cubin;
+pub use cuda::{cache_cubins, compile_to_cubin};
 pub use deferred::{Check, Checks, Outstanding};
 pub use device::Device;
 pub use devices::{Devices, DevicesExt};

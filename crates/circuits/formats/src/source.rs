@@ -52,6 +52,16 @@ impl Source {
         Self::load(path.as_ref(), private_copy)
     }
 
+    /// Whether it starts as a `.wtns` does.
+    pub fn is_witness(&self) -> bool {
+        FileKind::sniff(&self.bytes) == Some(FileKind::Wtns)
+    }
+
+    /// Whether it starts as a `.wasm` does.
+    pub fn is_generator(&self) -> bool {
+        FileKind::sniff(&self.bytes) == Some(FileKind::Wasm)
+    }
+
     /// `keep` is given the map of a regular file.
     fn load(path: &Path, keep: fn(Bytes) -> Result<Bytes, Cause>) -> Result<Self, Error> {
         let name = path.display().to_string();

@@ -32,6 +32,10 @@ impl Bench {
                 "`bench scalar-mul` runs on one CPU thread; leave out --device, or give it cpu";
             return Err(Error::Unsupported(cause.into()));
         }
+        if matches!(self.benchmark, Benchmark::Witness(_)) && names_a_gpu(typed) {
+            let cause = "`bench witness` runs on the CPU; leave out --device, or give it cpu";
+            return Err(Error::Unsupported(cause.into()));
+        }
         let recorder = self.flags.recorder(&self.benchmark.inputs(), &[])?;
         let mut printed = Ok(());
         let mut is_first = true;

@@ -33,7 +33,7 @@ impl Calculate {
         let output = Outputs::check([(FileKind::Wtns, &self.witness)], &files)?;
         let recorder = Recorder::new(None, &[], &[])?.start();
         self.witness_flags
-            .open(&self.generator)?
+            .open(Source::open(&self.generator)?)?
             .write_witness(inputs, output)?;
         recorder.finish()
     }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill_engine::{FileKind, Input, Key, Proof, Source, check_inputs};
+use proofmill_engine::{FileKind, Key, Proof, Source, check_inputs};
 
-use super::prove::prove_once;
+use super::prove::deliver;
 use crate::error::Result;
 use crate::flags::{DeviceFlags, PlanFlags, WitnessFlags};
 
@@ -49,13 +49,11 @@ impl FullProve {
         check_inputs(&inputs)?;
         let key = Key::open(Source::open(&self.key)?)?;
         let outputs = Proof::outputs(FileKind::Proof, &self.proof, &self.public, files)?;
-        let key = key.with_generator(self.witness_flags.open(&self.generator)?)?;
-        prove_once(
-            &key,
-            &self.flags.devices(),
-            &self.plan.options(),
-            Input::Json(inputs),
-            outputs,
-        )
+        let wasm = Source::open(&self.generator)?;
+        let open = || self.witness_flags.open(wasm);
+        key.info().warn_if_for_tests();
+        let (proof, prover) =
+            key.full_prove_once(&self.flags.devices(), &self.plan.options(), open, inputs)?;
+        deliver(&proof, prover, outputs)
     }
 }

@@ -9,8 +9,10 @@ mod circuit_info;
 mod completions;
 mod dev_setup;
 mod devices;
+mod explain;
 mod export_key;
 mod full_prove;
+mod prepare;
 mod prove;
 mod prove_batch;
 mod serve;
@@ -41,6 +43,7 @@ pub enum Command {
     #[command(subcommand)]
     R1cs(R1cs),
     Serve(serve::Serve),
+    Prepare(prepare::Prepare),
     /// List the usable devices, and what the others lack
     Devices,
     Bench(bench::Bench),
@@ -78,6 +81,7 @@ pub enum Export {
 pub enum Wtns {
     Calculate(calculate::Calculate),
     Check(check::Check),
+    Explain(explain::Explain),
 }
 
 #[derive(Subcommand)]
@@ -107,10 +111,12 @@ impl Command {
             Self::Zkey(Zkey::Check(command)) => command.run(),
             Self::Wtns(Wtns::Calculate(command)) => command.run(),
             Self::Wtns(Wtns::Check(command)) => command.run(),
+            Self::Wtns(Wtns::Explain(command)) => command.run(),
             Self::R1cs(R1cs::Info(command)) => command.run(),
             Self::Completions(command) => command.run(program()),
             Self::Shockwave(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Prepare(command) => command.run(),
             Self::Bench(command) => command.run(typed),
             Self::Devices => devices::run(),
         }

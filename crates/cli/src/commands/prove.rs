@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use proofmill_engine::output::Outputs;
-use proofmill_engine::{Devices, FileKind, Input, Key, Options, Proof, Source};
+use proofmill_engine::{Devices, FileKind, Input, Key, Options, Proof, Prover, Source};
 
 use crate::error::Result;
 use crate::flags::{DeviceFlags, PlanFlags};
@@ -65,6 +65,11 @@ pub fn prove_once(
 ) -> Result<()> {
     key.info().warn_if_for_tests();
     let (proof, prover) = key.prove_once(devices, options, input)?;
+    deliver(&proof, prover, outputs)
+}
+
+/// Writes a command's one proof, and leaves its prover to the end of the process.
+pub fn deliver(proof: &Proof, prover: Prover, outputs: Outputs<2>) -> Result<()> {
     proof.write(outputs)?;
     // Not on standard output, which may be where the proof went.
     log::info!("OK! Proved on {} and verified.", prover.devices());

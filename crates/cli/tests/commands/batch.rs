@@ -5,9 +5,9 @@ use serde_json::json;
 
 use crate::folder::{Folder, Outcome, PROGRAM};
 
-const BATCH: &str = "groth16 prove-batch circuit.zkey out";
+pub const BATCH: &str = "groth16 prove-batch circuit.zkey out";
 
-fn with_output_folder() -> Folder {
+pub fn with_output_folder() -> Folder {
     let folder = Folder::cube();
     folder.create_folder("out");
     folder
@@ -15,7 +15,7 @@ fn with_output_folder() -> Folder {
 
 /// Asserts that `out` holds valid proofs of the cube with these names and secrets, and no more.
 #[track_caller]
-fn assert_proved(folder: &Folder, expected: &[(&str, u32)]) {
+pub fn assert_proved(folder: &Folder, expected: &[(&str, u32)]) {
     let written: Vec<_> = folder.contents("out").into_keys().collect();
     assert_eq!(written.len(), 2 * expected.len(), "{written:?}");
     for (name, x) in expected {
@@ -153,7 +153,7 @@ fn mistakes_that_concern_the_whole_batch_are_refused_up_front() {
         ("absent witness.wtns", "absent: is not a folder"),
         ("witness.bin witness.wtns", "name it before the witnesses"),
         ("/proc witness.wtns", "/proc: cannot be written"),
-        (".", "<witness.wtns>"),
+        (".", "<witness.wtns|input.json|inputs.jsonl>"),
         (". witness.wtns --trace witness.proof.json", "overwritten"),
     ] {
         let line = format!("groth16 prove-batch circuit.zkey {arguments} --device cuda:99");

@@ -86,6 +86,25 @@ fn the_table_names_the_device_and_the_case() {
 }
 
 #[test]
+fn a_generator_is_timed_beside_wasmtime_and_from_a_cold_start() {
+    let folder = Folder::cube();
+    let line = "bench witness circuit.wasm input.json --json --runs 2";
+    let outcome = folder.run(line).succeeds().logs(&["compiling "]);
+    let reports = outcome.stdout.lines().map(serde_json::from_str);
+    let reports: Vec<Value> = reports.collect::<Result<_, _>>().unwrap();
+    let steps = Vec::from_iter(reports.iter().map(|report| &report["step"]));
+    let warm = ["on one core", "on all cores", "in wasmtime"];
+    assert_eq!(steps[..3], warm);
+    assert_eq!(steps[3..], ["load from the cache", "compile"]);
+    assert!(reports.iter().all(|report| report["checked"] == true));
+    assert!(reports[2]["ratio"].as_f64().unwrap() > 0.0);
+
+    folder.refuses(&format!("{line} --device opencl"), 2, &["runs on the CPU"]);
+    folder.write("input.json", r#"{"x": 1}"#);
+    folder.refuses(line, 2, &["input.json: ", "`offset`"]);
+}
+
+#[test]
 fn a_wrong_witness_is_never_timed() {
     let folder = Folder::cube();
     folder.write_cube_witness("witness.wtns", 3, 1);

@@ -46,7 +46,7 @@ fn set_mode(folder: &Folder, name: impl AsRef<std::path::Path>, mode: u32) {
 }
 
 /// Under a umask of 002, a new folder would be too open to hold a cache.
-fn private(folder: Folder) -> Folder {
+pub fn private(folder: Folder) -> Folder {
     set_mode(&folder, ".", 0o700);
     folder
 }

@@ -6,10 +6,10 @@ use crate::folder::{Folder, Outcome, PROVE};
 
 /// It opens a device however small it is, and checks its result.
 const TRANSFORM: &str = "bench ntt --log-size 4 --runs 1";
-const USABLE: &str = "-DVERSION=13000 -DMAJOR=9 -DINIT=0";
+pub const USABLE: &str = "-DVERSION=13000 -DMAJOR=9 -DINIT=0";
 const WITH_LOADER: &str = "-Wl,--no-as-needed -l:libOpenCL.so.1 -ldl";
 
-fn compile(folder: &Folder, source: &str, library: &str, flags: &str) {
+pub fn compile(folder: &Folder, source: &str, library: &str, flags: &str) {
     let source = format!(
         "{}/tests/commands/mocks/{source}",
         env!("CARGO_MANIFEST_DIR")
@@ -19,7 +19,7 @@ fn compile(folder: &Folder, source: &str, library: &str, flags: &str) {
 }
 
 /// The program, finding libraries in the folder first.
-fn with_mocks(folder: &Folder, line: &str) -> Command {
+pub fn with_mocks(folder: &Folder, line: &str) -> Command {
     let mut command = folder.command(line);
     command.env("LD_LIBRARY_PATH", folder.path(""));
     command

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod batch;
+mod batch_inputs;
 mod bench;
 mod cache;
 mod debugging;
@@ -12,6 +13,7 @@ mod folder;
 mod habits;
 mod interruptions;
 mod limits;
+mod prepare;
 mod reports;
 mod sections;
 mod serve;

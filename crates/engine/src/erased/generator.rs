@@ -9,6 +9,7 @@ use super::protocol::KeyInfo;
 use super::witness::Witness;
 use crate::error::Result;
 use crate::output::Outputs;
+use crate::typed::cores::calculate_among;
 
 /// A `.wasm` compiled for this machine. Any number of threads may use it at once.
 pub struct Generator(AnyGenerator);
@@ -18,6 +19,16 @@ impl Generator {
     /// or puts a wrong name in a message.
     pub fn open(source: Source, limits: Limits) -> Result<Self> {
         Ok(Self(AnyGenerator::open(&source, limits)?))
+    }
+
+    /// The program that a `.wasm` compiles to, as text.
+    pub fn listing(source: Source) -> Result<String> {
+        Ok(AnyGenerator::listing(&source)?)
+    }
+
+    /// Compiles and caches now whatever some inputs might call for later.
+    pub fn prepare(&self) -> Result<()> {
+        Ok(self.0.prepare()?)
     }
 
     /// Gives `sink` each line that the circuit logs, escaped for terminals. Lines may hold secrets.
@@ -43,6 +54,11 @@ impl Generator {
         on_curve!(self.0.curve()?, E => {
             Ok(Witness::new::<E>(name, self.0.calculate::<E>(&inputs, cancel)?))
         })
+    }
+
+    /// The same for one of so many `jobs` that are under way. Among many, it keeps to one core.
+    pub fn calculate_among(&self, jobs: usize, inputs: Source, cancel: &Cancel) -> Result<Witness> {
+        calculate_among(jobs, || self.calculate_until(inputs, cancel))
     }
 
     /// Runs a circuit over any prime, and writes a `.wtns` file.

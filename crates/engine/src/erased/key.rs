@@ -53,9 +53,10 @@ impl Key {
 
     /// The same key, able to take [`Input::Json`].
     #[cfg(feature = "witness")]
-    pub fn with_generator(self, generator: Generator) -> Result<Self> {
+    pub fn with_generator(self, generator: impl Into<Arc<Generator>>) -> Result<Self> {
+        let generator = generator.into();
         generator.check_fits(&self.info)?;
-        let generator = Some(Arc::new(generator));
+        let generator = Some(generator);
         Ok(Self { generator, ..self })
     }
 
@@ -63,6 +64,15 @@ impl Key {
     #[cfg(feature = "witness")]
     pub fn generator(&self) -> Option<&Generator> {
         self.generator.as_deref()
+    }
+
+    /// What a file stands for: inputs if the key has a generator, unless the file is a `.wtns`.
+    pub fn input(&self, file: Source) -> Input<'static> {
+        #[cfg(feature = "witness")]
+        if self.generator.is_some() && !file.is_witness() {
+            return Input::Json(file);
+        }
+        Input::Wtns(file)
     }
 
     /// Its curve and sizes.

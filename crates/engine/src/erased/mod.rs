@@ -8,11 +8,14 @@ mod circuit;
 mod curve;
 mod damage;
 #[cfg(feature = "witness")]
+mod full_prove;
+#[cfg(feature = "witness")]
 mod generator;
 mod groth16;
 mod key;
 mod limbs;
 mod listing;
+mod prepare;
 mod proof;
 mod protocol;
 mod prover;
@@ -29,6 +32,7 @@ pub use damage::check_for_damage;
 #[cfg(feature = "witness")]
 pub use generator::{Cancel, Generator, Limits, check_inputs};
 pub use key::Key;
+pub use prepare::{Kernels, filled_cache};
 pub use proof::{Proof, solidity_calldata};
 pub use protocol::KeyInfo;
 pub use prover::Prover;

@@ -1,12 +1,15 @@
 //! A key on devices, and the three ways to prove: once, on demand, or through a long series.
 
-use proofmill_device::Devices;
+#[cfg(feature = "witness")]
+use std::sync::atomic::AtomicUsize;
+
+use proofmill_device::{Devices, Gate};
 use proofmill_msm::Options;
 
 use super::key::Key;
 use super::proof::Proof;
 use super::protocol::AnyProver;
-use super::witness::Input;
+use super::witness::{Input, Witness};
 use crate::error::Result;
 use crate::typed::for_each_index;
 
@@ -15,15 +18,23 @@ use crate::typed::for_each_index;
 pub struct Prover {
     key: Key,
     inner: Box<dyn AnyProver>,
+    /// A place for each of [`Self::concurrency`] proofs.
+    turns: Gate,
+    #[cfg(feature = "witness")]
+    pub(super) jobs_from_inputs: AtomicUsize,
 }
 
 impl Key {
     /// Loads the key onto `devices`, or onto the first of their stand-ins that takes it.
     pub fn load(&self, devices: &Devices, options: &Options) -> Result<Prover> {
         let inner = self.inner.load(devices, options);
+        let inner = inner.map_err(|error| error.about(&self.info().name))?;
         Ok(Prover {
             key: self.clone(),
-            inner: inner.map_err(|error| error.about(&self.info().name))?,
+            turns: Gate::new(inner.concurrency()),
+            inner,
+            #[cfg(feature = "witness")]
+            jobs_from_inputs: AtomicUsize::new(0),
         })
     }
 
@@ -35,23 +46,28 @@ impl Key {
         options: &Options,
         input: Input<'_>,
     ) -> Result<(Proof, Prover)> {
-        let load = || self.load(devices, &options.clone().uses(1));
-        let (witness, prover) = if matches!(input, Input::Json(_)) {
-            // A generator has one thread, which leaves the rest to open the device and load the key.
-            std::thread::scope(|scope| {
-                let calculating = scope.spawn(|| self.witness(input));
-                let prover = load();
-                let witness = calculating.join();
-                (
-                    witness.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                    prover,
-                )
-            })
-        } else {
-            // An unusable file is refused before any device is opened.
-            (Ok(self.witness(input)?), load())
-        };
-        let witness = witness?;
+        if matches!(input, Input::Json(_)) {
+            return self.prove_once_calculated(devices, options, || self.witness(input));
+        }
+        // An unusable file is refused before any device is opened.
+        let witness = self.witness(input)?;
+        let prover = self.load(devices, &options.clone().uses(1))?;
+        Ok((prover.prove(Input::Values(&witness))?, prover))
+    }
+
+    /// Starting a device is mostly waiting, so `calculate` runs meanwhile.
+    pub(super) fn prove_once_calculated(
+        &self,
+        devices: &Devices,
+        options: &Options,
+        calculate: impl FnOnce() -> Result<Witness> + Send,
+    ) -> Result<(Proof, Prover)> {
+        let (witness, prover) = std::thread::scope(|scope| {
+            let calculating = scope.spawn(calculate);
+            let prover = self.load(devices, &options.clone().uses(1));
+            (calculating.join(), prover)
+        });
+        let witness = witness.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let prover = prover?;
         Ok((prover.prove(Input::Values(&witness))?, prover))
     }
@@ -65,23 +81,49 @@ impl Prover {
 
     /// A verified proof. Under [`Devices::auto`], a device that fails is left for the next.
     pub fn prove(&self, input: Input<'_>) -> Result<Proof> {
+        #[cfg(feature = "witness")]
+        if let (Input::Json(inputs), Some(generator)) = (&input, self.key.generator()) {
+            return self.full_prove(generator, inputs.clone());
+        }
         let witness = self.key.witness(input)?;
         self.inner
             .prove(&witness)
             .map_err(|error| witness.blame(error))
     }
 
+    /// The same for a caller with more threads than proofs should run at once. It waits its turn.
+    pub(crate) fn prove_in_turn(&self, witness: &Witness) -> Result<Proof> {
+        // A thread of a pool must not wait, since it may be helping the proof that has the turn.
+        let _turn = (rayon::current_thread_index().is_none()).then(|| self.turns.enter());
+        self.prove(Input::Values(witness))
+    }
+
     /// Proves `input(0)` to `input(count - 1)`, and gives each outcome to `done` as it comes. One
     /// proof's reading and checking overlap another's kernels, and few witnesses are held at a time.
+    /// If the key has a generator, spare cores calculate the next witnesses meanwhile.
     pub fn prove_many<'a>(
         &self,
         count: usize,
         input: &(dyn Fn(usize) -> Result<Input<'a>> + Sync),
         done: &(dyn Fn(usize, Result<Proof>) + Sync),
     ) {
-        for_each_index(count, self.concurrency(), &|index| {
-            done(index, input(index).and_then(|input| self.prove(input)));
+        let prove = |input| match input {
+            Input::Json(_) => self.prove(input),
+            _ => self.prove_in_turn(&self.key.witness(input)?),
+        };
+        self.for_each_job(count, &|index| {
+            done(index, input(index).and_then(prove));
         });
+    }
+
+    /// Calls `work` with each index below `count`, on as many threads as keep the devices busy if each
+    /// call makes a proof.
+    pub fn for_each_job(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        #[cfg(feature = "witness")]
+        if self.key.generator().is_some() {
+            return for_each_index(count, self.concurrency_from_inputs(), work);
+        }
+        for_each_index(count, self.concurrency(), work);
     }
 
     /// How many proofs at once keep the devices busy.

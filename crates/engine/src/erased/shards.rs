@@ -52,6 +52,11 @@ impl Shard {
         })
     }
 
+    /// The whole key in host memory.
+    pub fn key(&self) -> &Key {
+        &self.key
+    }
+
     /// This shard's sums. They are not blinded, so they are as secret as the witness.
     pub fn sums(&self, input: Input<'_>) -> Result<Vec<u64>> {
         (self.sum.value)(&self.key.witness(input)?)

@@ -11,5 +11,5 @@ mod signals;
 mod write;
 
 pub use crate::error::OutputFault;
-pub use batch::{BatchOutput, Existing, name_batch};
+pub use batch::{BatchOutput, Existing, LineOutputs, name_batch};
 pub use write::Outputs;

@@ -1,6 +1,10 @@
 //! Each protocol under the engine's failover, with arkworks' types.
 
 mod batch;
+#[cfg(feature = "witness")]
+pub(crate) mod cores;
+#[cfg(feature = "witness")]
+pub mod full_prove;
 pub mod groth16;
 pub mod shockwave;
 

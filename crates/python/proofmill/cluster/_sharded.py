@@ -9,10 +9,10 @@ import numpy as np
 import ray
 
 from .. import _native
-from .._arguments import StrPath, Witness, read_file, witness_source
+from .._arguments import Json, StrPath, Witness, read_file, witness_source
 from .._arrays import Group, Limbs, check_scalars, flat, group_of, to_limbs
 from .._errors import ClusterError, FileError, InputError, MismatchError
-from .._groth16 import Proof, parse_proof
+from .._groth16 import Proof, WitnessGenerator, parse_proof
 from .._operations import msm
 from ._cluster import Cluster, ray_errors
 from ._team import KeyFile, Loaded, Team
@@ -49,6 +49,13 @@ class ShardedProver(Loaded):
         parts = [flat(part) for part in sums]
         proof = self._key.assemble(("the signals", signals().encode()), parts)
         return parse_proof(proof, signals())
+
+    def full_prove(self, inputs: Json, generator: WitnessGenerator) -> Proof:
+        """Calculates the witness for `inputs` in this process, and proves it."""
+        self._team.check_open()
+        # An array does not say which curve it is for.
+        self._key.with_generator(generator._generator)
+        return self.prove(generator.calculate(inputs))
 
 
 def _load_shard(

@@ -104,11 +104,20 @@ class Worker:
 class Team(Generic[Resident]):
     """The actors, loaded by a loader each. They last until `close` or the cluster's."""
 
-    def __init__(self, cluster: Cluster, loaders: Sequence[Loader[Resident]]) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        loaders: Sequence[Loader[Resident]],
+        *,
+        calculates: bool = False,
+    ) -> None:
         self._cluster, self._is_closed = cluster, False
         self.check_open()
         layout = cluster._layout
         self.calls_at_once = CALLS_AT_ONCE_ON_GPU if layout.seats[0].card else 1
+        if calculates:
+            # These calculate the next witnesses, and then wait for their turn to prove.
+            self.calls_at_once += layout.threads if layout.seats[0].card else 1
         others = f"in({','.join(sorted({seat.node for seat in layout.seats}))})"
         with ray_errors():
             self._loaders = [ray.put(loader) for loader in loaders]

@@ -2,25 +2,28 @@
 //!
 //! It starts the service itself on a free port of loopback, and talks to nothing else. Batches in
 //! this process alternate with equal numbers of good requests. Then comes a long run in which every
-//! tenth request is bad. Each answer is checked against its own request, off the clock.
+//! tenth request is bad. With inputs, it also compares proofs from those with proofs from their witness,
+//! and with no `--witness` it does only that. Each answer is checked against its own request, off the
+//! clock.
 
+mod inputs;
 mod requests;
 mod service;
 
 use std::error::Error;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ark_bn254::Bn254;
 use clap::Parser;
 use proofmill::Devices;
-use proofmill::formats::ZkeyFile;
+use proofmill::formats::{Zkey, ZkeyFile};
 use proofmill::groth16::Prover;
 use proofmill::msm::Options;
 use serde_json::{Value, json};
 
-use crate::requests::{Case, Cases};
+use crate::requests::{Case, Cases, Judge};
 use crate::service::Service;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -35,7 +38,7 @@ struct Arguments {
     #[arg(long)]
     zkey: PathBuf,
     /// Witnesses, whose different public signals tell the answers apart
-    #[arg(long, required = true, num_args = 1..)]
+    #[arg(long, required_unless_present = "input", num_args = 1..)]
     witness: Vec<PathBuf>,
     /// The circuit's witness generator, to time proofs from --input too
     #[arg(long, requires = "input")]
@@ -43,6 +46,9 @@ struct Arguments {
     /// The circuit's inputs
     #[arg(long, requires = "wasm")]
     input: Option<PathBuf>,
+    /// Milliseconds for each figure from --input
+    #[arg(long, default_value = "1500")]
+    milliseconds: u64,
     /// One device, for the library and for the service
     #[arg(long)]
     device: String,
@@ -63,25 +69,45 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let key = ZkeyFile::open(&arguments.zkey)?.parse::<Bn254>()?;
-    let cases = Cases::read(&key, &arguments.witness)?;
-    let devices: Devices = arguments.device.parse()?;
-    let prover = Prover::new(&devices, &key, &Options::default())?;
+    let judge = Judge::new(&key);
+    let pair = (arguments.wasm.as_ref().zip(arguments.input.as_ref()))
+        .map(|(wasm, input)| Case::from_inputs(&key, wasm, input))
+        .transpose()?;
     let service = Service::start(&arguments)?;
+    let mut report = if arguments.witness.is_empty() {
+        json!({ "device": arguments.device })
+    } else {
+        against_library(&arguments, &key, &service, &judge)?
+    };
+    let time = Duration::from_millis(arguments.milliseconds);
+    let from_inputs = pair.map(|pair| inputs::measure(&service, &judge, &pair, time));
+    report["from_inputs"] = from_inputs.transpose()?.into();
+    report["clients"] = arguments.clients.get().into();
+    println!("{report}");
+    match report["mixed"]["wrong_answers"].as_u64() {
+        None | Some(0) => Ok(()),
+        Some(_) => Err("some answers were wrong".into()),
+    }
+}
 
-    let throughput = compare(&arguments, &prover, &service, &cases)?;
+fn against_library(
+    arguments: &Arguments,
+    key: &Zkey<Bn254>,
+    service: &Service,
+    judge: &Judge,
+) -> Result<Value> {
+    let cases = Cases::read(key, &arguments.witness)?;
+    let devices: Devices = arguments.device.parse()?;
+    let prover = Prover::new(&devices, key, &Options::default())?;
+    let throughput = compare(arguments, &prover, service, &cases, judge)?;
     // Should the long run fail, this much has been measured.
     eprintln!("{throughput}");
 
     let mixed = cases.mixed(arguments.requests.get());
     let run = service.send_all(&mixed)?;
-    let wrong = cases.count_wrong(&mixed, &run.answers);
-    let from_inputs = (arguments.wasm.as_ref().zip(arguments.input.as_ref()))
-        .map(|(wasm, input)| Case::from_inputs(&key, wasm, input))
-        .map(|pair| time_inputs(&arguments, &service, &cases, &pair?));
-    let report = json!({
-        "from_inputs": from_inputs.transpose()?,
+    let wrong = judge.count_wrong(&mixed, &run.answers);
+    Ok(json!({
         "device": prover.devices(),
-        "clients": arguments.clients,
         "distinct_statements": cases.distinct_statements(),
         "throughput": throughput,
         "mixed": {
@@ -92,12 +118,7 @@ fn main() -> Result<()> {
             "resident_mib": run.resident_mib,
             "device_mib_after": service.device_mib()?,
         },
-    });
-    println!("{report}");
-    match wrong {
-        0 => Ok(()),
-        _ => Err("some answers were wrong".into()),
-    }
+    }))
 }
 
 /// The two rates, in pairs of rounds whose order alternates. A first pair warms both up.
@@ -106,6 +127,7 @@ fn compare(
     prover: &Prover<Bn254>,
     service: &Service,
     cases: &Cases,
+    judge: &Judge,
 ) -> Result<Value> {
     let count = arguments.batch.get();
     let witnesses = cases.witnesses(count);
@@ -128,7 +150,7 @@ fn compare(
             library.push(in_library()?);
         }
     }
-    if (runs.iter()).any(|run| cases.count_wrong(&requests, &run.answers) > 0) {
+    if (runs.iter()).any(|run| judge.count_wrong(&requests, &run.answers) > 0) {
         return Err("a good request got a wrong answer".into());
     }
 
@@ -145,39 +167,6 @@ fn compare(
         "least_ratio": ratios.iter().copied().reduce(f64::min),
         "resident_mib": Vec::from_iter(runs.iter().map(|run| run.resident_mib.iter().max())),
         "device_mib_after": service.device_mib()?,
-    }))
-}
-
-/// A lone request's time with the inputs and with their witness, and all clients' rate with inputs.
-fn time_inputs(
-    arguments: &Arguments,
-    service: &Service,
-    cases: &Cases,
-    pair: &[Case; 2],
-) -> Result<Value> {
-    let mut requests: Vec<_> = pair
-        .iter()
-        .cycle()
-        .take(2 * arguments.rounds.get())
-        .collect();
-    let mut answers = Vec::new();
-    let mut milliseconds = [Vec::new(), Vec::new()];
-    for (index, case) in requests.iter().enumerate() {
-        let start = Instant::now();
-        answers.push(service.send_one(case)?);
-        milliseconds[index % 2].push(start.elapsed().as_secs_f64() * 1e3);
-    }
-    let batch = vec![&pair[0]; arguments.batch.get()];
-    let run = service.send_all(&batch)?;
-    requests.extend(&batch);
-    answers.extend(run.answers);
-    if cases.count_wrong(&requests, &answers) > 0 {
-        return Err("the inputs got a wrong answer".into());
-    }
-    Ok(json!({
-        "median_ms": median(&milliseconds[0]),
-        "median_ms_from_witness": median(&milliseconds[1]),
-        "per_second": batch.len() as f64 / run.seconds,
     }))
 }
 

@@ -28,8 +28,10 @@ pub struct Cases {
     witnesses: Vec<Witness<Fr>>,
     good: Vec<Case>,
     bad: Vec<Case>,
-    verifier: Verifier<Bn254>,
 }
+
+/// Tells right answers from wrong ones.
+pub struct Judge(Verifier<Bn254>);
 
 fn wtns(values: &[Fr]) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -100,7 +102,6 @@ impl Cases {
             witnesses,
             good,
             bad: bad.into(),
-            verifier: Verifier::new(&key.verifying_key),
         })
     }
 
@@ -124,6 +125,13 @@ impl Cases {
             _ => &self.good[index % self.good.len()],
         };
         (0..count).map(pick).collect()
+    }
+}
+
+impl Judge {
+    /// A key for measuring need not have had a ceremony.
+    pub fn new(key: &Zkey<Bn254>) -> Self {
+        Self(Verifier::new(&key.verifying_key).allow_forgeable_key())
     }
 
     /// Proofs are freshly blinded, so one that is given twice is wrong too.
@@ -150,6 +158,6 @@ impl Cases {
             return Err("the public signals are another request's".into());
         }
         let proof = ProofFile::from_bytes("proof", member("proof"))?.parse()?;
-        Ok(self.verifier.verify(&case.public, &proof)?)
+        Ok(self.0.verify(&case.public, &proof)?)
     }
 }

@@ -64,6 +64,8 @@ impl Service {
             .arg("--keys")
             .arg(keys.path())
             .env_remove("PROOFMILL_TOKEN")
+            // Unlike the flag, this is no error to a release that lacks it.
+            .env("PROOFMILL_ALLOW_FORGEABLE_KEY", "1")
             .stdout(Stdio::piped())
             .stderr(File::create(&log)?)
             .spawn()
@@ -95,10 +97,7 @@ impl Service {
             loop {
                 let index = next.fetch_add(1, Relaxed);
                 let Some(case) = cases.get(index) else { break };
-                let answer = self.send(client, case).unwrap_or_else(|error| Answer {
-                    status: 0,
-                    text: error.to_string(),
-                });
+                let answer = self.answer(client, case);
                 answers.lock().push((index, answer));
                 if index % step == step / 2 {
                     samples.lock().push(self.resident_mib());
@@ -117,6 +116,31 @@ impl Service {
             answers: answers.into_iter().map(|(_, answer)| answer).collect(),
             seconds,
             resident_mib: samples.into_inner().into_iter().collect::<Result<_>>()?,
+        })
+    }
+
+    /// Each client sends `case` once, and again for as long as `time` lasts. It gives the answers, and
+    /// the seconds until the last.
+    pub fn send_for(&self, case: &Case, time: Duration) -> (Vec<Answer>, f64) {
+        let answers = Mutex::new(Vec::new());
+        let start = Instant::now();
+        let repeat = |client| {
+            let mut own = vec![self.answer(client, case)];
+            while start.elapsed() < time {
+                own.push(self.answer(client, case));
+            }
+            answers.lock().append(&mut own);
+        };
+        std::thread::scope(|scope| {
+            (self.clients.iter()).for_each(|client| _ = scope.spawn(move || repeat(client)));
+        });
+        (answers.into_inner(), start.elapsed().as_secs_f64())
+    }
+
+    fn answer(&self, client: &Agent, case: &Case) -> Answer {
+        self.send(client, case).unwrap_or_else(|error| Answer {
+            status: 0,
+            text: error.to_string(),
         })
     }
 

@@ -14,13 +14,19 @@ mod trust;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use self::trust::{Refusal, User};
 
 const FOLDER_VARIABLE: &str = "PROOFMILL_CACHE";
 /// The last byte is the format's version.
 const MAGIC: &[u8] = b"proofmill kernel\x01";
+
+/// The first reason that an entry of this process was passed over or not stored.
+static FIRST_FAULT: OnceLock<String> = OnceLock::new();
+/// How many calls of [`Cache::unused_by`] are running.
+static BYPASSES: AtomicUsize = AtomicUsize::new(0);
 
 /// One folder of entries. No call fails: a cache that cannot be used only makes its user compile.
 pub struct Cache {
@@ -31,14 +37,32 @@ pub struct Cache {
 impl Cache {
     /// The user's cache for this `kind` of code, unless they have no home folder.
     pub fn of_user(kind: &str) -> Option<Self> {
-        let usual = || Some(Self::at(dirs::cache_dir()?.join("proofmill").join(kind)));
-        Self::if_named(kind).or_else(usual)
+        let folder = Self::root().filter(|_| BYPASSES.load(SeqCst) == 0)?;
+        Some(Self::at(folder.join(kind)))
+    }
+
+    /// The folder that holds the user's caches.
+    pub fn root() -> Option<PathBuf> {
+        named_root().or_else(|| Some(dirs::cache_dir()?.join("proofmill")))
+    }
+
+    /// Why something that this process compiled may have to be compiled again, with the remedy.
+    pub fn fault() -> Option<String> {
+        let homeless = || format!("there is no home folder; set {FOLDER_VARIABLE} to a folder");
+        (FIRST_FAULT.get().cloned()).or_else(|| Self::root().is_none().then(homeless))
+    }
+
+    /// Runs `work` while the whole process has no cache, so that a benchmark can time compiling.
+    pub fn unused_by<T>(work: impl FnOnce() -> T) -> T {
+        BYPASSES.fetch_add(1, SeqCst);
+        let outcome = work();
+        BYPASSES.fetch_sub(1, SeqCst);
+        outcome
     }
 
     /// Like [`Self::of_user`], but only if the user has said where it goes.
     pub(crate) fn if_named(kind: &str) -> Option<Self> {
-        let root = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty())?;
-        Some(Self::at(PathBuf::from(root).join(kind)))
+        named_root().and_then(|_| Self::of_user(kind))
     }
 
     fn at(folder: PathBuf) -> Self {
@@ -85,9 +109,16 @@ impl Cache {
 
     /// Warns once in a process, since every entry is likely to meet the same fault.
     fn warn(&self, refusal: Refusal) {
-        static WARNED: Once = Once::new();
-        WARNED.call_once(|| log::warn!("{}", warning(&self.folder, refusal)));
+        let warning = warning(&self.folder, refusal);
+        if FIRST_FAULT.set(warning.clone()).is_ok() {
+            log::warn!("{warning}");
+        }
     }
+}
+
+fn named_root() -> Option<PathBuf> {
+    let root = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
+    root.map(PathBuf::from)
 }
 
 fn entry_name(toolchain: &str, text: &str) -> String {

@@ -70,11 +70,7 @@ impl Driver for Context {
     }
 
     fn toolchain(&self, _: &Program) -> String {
-        format!(
-            "nvrtc {:?} {:?}",
-            self.nvrtc.version,
-            Nvrtc::options(self.architecture)
-        )
+        self.nvrtc.toolchain(self.architecture)
     }
 
     fn build(&self, program: &Program, text: &str, _: bool) -> Result<(Handle, Vec<u8>)> {

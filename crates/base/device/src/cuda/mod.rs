@@ -1,6 +1,7 @@
 //! Finding CUDA cards and reading their properties.
 #![allow(unsafe_code)]
 
+mod ahead;
 mod context;
 mod nvrtc;
 
@@ -8,6 +9,7 @@ use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{DriverError, result, sys};
 
 use crate::{Api, DeviceId, Error, GpuInfo, Program, Result};
+pub use ahead::cache_cubins;
 pub(crate) use context::Context;
 use nvrtc::Nvrtc;
 

@@ -15,7 +15,7 @@ use crate::{Error, Program, Result};
 
 /// Names the library's file outright.
 const PATH_VARIABLE: &str = "PROOFMILL_NVRTC";
-const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+pub(super) const MAJOR_VERSIONS: [i32; 2] = [13, 12];
 
 type Unit = *mut c_void;
 type Create = unsafe extern "C" fn(
@@ -126,7 +126,12 @@ impl Nvrtc {
         self.architectures.iter().copied().filter(runs).max()
     }
 
-    pub fn options(architecture: i32) -> [String; 3] {
+    /// What the cache knows its cubins by.
+    pub fn toolchain(&self, architecture: i32) -> String {
+        format!("nvrtc {:?} {:?}", self.version, Self::options(architecture))
+    }
+
+    fn options(architecture: i32) -> [String; 3] {
         // Warning 177 is about library functions that this kernel does not use.
         [
             format!("--gpu-architecture=sm_{architecture}"),

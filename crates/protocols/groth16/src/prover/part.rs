@@ -43,7 +43,7 @@ impl<E: PairingCurve> KeyPart<E> {
         Ok(())
     }
 
-    fn programs(info: &GpuInfo, options: &Options) -> Vec<Program> {
+    pub fn programs(info: &GpuInfo, options: &Options) -> Vec<Program> {
         let groups = [GroupSpec::of::<E::G1Curve>(), GroupSpec::of::<E::G2Curve>()];
         [
             proofmill_msm::programs(info, &FieldSpec::of::<E::ScalarField>(), &groups, options),

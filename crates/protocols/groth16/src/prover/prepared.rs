@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use proofmill_arith::PairingCurve;
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
-use proofmill_device::{Device, Devices, Error as DeviceError, timeline};
+use proofmill_device::{Device, Devices, Error as DeviceError, GpuInfo, Program, timeline};
 use proofmill_msm::OptionsExt;
 use proofmill_msm::{Options, divide, on_each, relative_speeds};
 use rayon::prelude::*;
@@ -66,6 +66,11 @@ impl<E: PairingCurve> PreparedKey<E> {
                 (starting.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Self::on(&devices, key, &matrices?, verifier, options)
         })
+    }
+
+    /// Every program that any key on this curve may need, on a GPU with these properties.
+    pub fn programs(info: &GpuInfo, options: &Options) -> Vec<Program> {
+        KeyPart::<E>::programs(info, options)
     }
 
     fn on(

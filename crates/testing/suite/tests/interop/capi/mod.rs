@@ -1,5 +1,5 @@
-//! Builds `caller.c` against the headers and the shared library, runs it, and has snarkjs verify
-//! what it proves.
+//! Builds `caller.c` and `inputs.c` against the headers and the shared library, runs them, and has
+//! snarkjs verify what they prove.
 
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
@@ -21,7 +21,7 @@ fn source(path: &str) -> PathBuf {
 }
 
 impl Folder {
-    fn with_example(name: &str, files: [&str; 2]) -> Self {
+    fn with_example(name: &str, files: &[&str], program: &str) -> Self {
         let folder = Self(TempDir::new().unwrap());
         for file in files {
             let example = source(&format!("../../../examples/{name}/{file}"));
@@ -31,7 +31,7 @@ impl Folder {
         let executable = std::env::current_exe().unwrap();
         let libraries = executable.parent().unwrap().display();
         let mut compiler = folder.command("cc -std=c11 -Wall -Wextra -pedantic -Werror -o caller");
-        compiler.arg(source("tests/interop/capi/caller.c"));
+        compiler.arg(source("tests/interop/capi").join(program));
         compiler.arg("-I").arg(source("../../capi/include"));
         compiler.args([format!("-L{libraries}"), format!("-Wl,-rpath,{libraries}")]);
         succeed(compiler.args(["-lrapidsnark", "-pthread"]));
@@ -40,7 +40,11 @@ impl Folder {
 
     /// BN254, with two public signals that differ in every witness.
     fn cube() -> Self {
-        let folder = Self::with_example("cube", ["circuit.zkey", "verification_key.json"]);
+        let folder = Self::with_example(
+            "cube",
+            &["circuit.zkey", "verification_key.json"],
+            "caller.c",
+        );
         folder.fill(2, |x| {
             [1, x * x * x + x + 5, 5, x, x * x].map(Fr::from).into()
         });
@@ -49,7 +53,7 @@ impl Folder {
 
     /// BLS12-381, with no public signals.
     fn triangle() -> Self {
-        let folder = Self::with_example("no_public", ["circuit.circom", "input.json"]);
+        let folder = Self::with_example("no_public", &["circuit.circom", "input.json"], "caller.c");
         for line in [
             "circom2 circuit.circom --r1cs --wasm --O1 -p bls12381",
             "snarkjs wtns calculate circuit_js/circuit.wasm input.json witness.wtns",
@@ -144,6 +148,17 @@ fn bn254() {
 #[test]
 fn bls12_381_without_public_signals() {
     Folder::triangle().check_on_each_backend();
+}
+
+#[test]
+fn inputs_are_proved_singly_and_in_batches() {
+    let files = [
+        "circuit.zkey",
+        "circuit.wasm",
+        "witness.wtns",
+        "verification_key.json",
+    ];
+    Folder::with_example("cube", &files, "inputs.c").check_on_each_backend();
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod agreement;
 mod circuit;
+mod proving;
+mod random;
 mod refusals;
 mod sandbox;
 mod versions;
