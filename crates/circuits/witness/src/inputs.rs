@@ -2,6 +2,7 @@
 //!
 //! Values stay as text until the field is known, so a bare JSON number never passes through a float.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use serde::de::{Deserialize, IgnoredAny};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
-use crate::names::{hash, outer_names};
+use crate::names::{hash, outer_hashes, outer_names};
 use crate::{Cause, Error};
 
 /// Lists and buses inside one another.
@@ -90,6 +91,18 @@ impl Inputs {
         reader.members(0)?;
         Ok(reader.signals)
     }
+}
+
+/// Checks that no signal is given twice, nor both whole and by its fields.
+pub(crate) fn check_distinct(signals: &[Signal]) -> Result<(), Cause> {
+    // The generator tells names apart by their hashes alone.
+    let mut hashes = HashSet::new();
+    let twice = signals.iter().find(|signal| !hashes.insert(signal.hash));
+    let repeated = twice.map(|signal| signal.name.as_str()).or_else(|| {
+        let mut outer = signals.iter().flat_map(|signal| outer_hashes(&signal.name));
+        outer.find_map(|(hash, name)| hashes.contains(&hash).then_some(name))
+    });
+    repeated.map_or(Ok(()), |name| Err(Cause::Repeated(printable(name))))
 }
 
 impl fmt::Debug for Inputs {

@@ -1,14 +1,11 @@
 //! Holding the given signals against a circuit's inputs. A generator that is given the wrong signals
 //! says little, or gives a wrong witness.
 
-use std::collections::HashSet;
-
 use proofmill_formats::printable;
 
 use crate::Cause;
-use crate::inputs::Signal;
+use crate::inputs::{Signal, check_distinct};
 use crate::missing::{self, Entry};
-use crate::names::outer_hashes;
 use crate::nearby::Nearby;
 
 /// Checks that each of `signals` has its size, which is 0 for an unknown one, and that together they
@@ -48,16 +45,4 @@ pub(crate) fn check(
         });
     }
     Ok(())
-}
-
-/// Checks that no signal is given twice, nor both whole and by its fields.
-fn check_distinct(signals: &[Signal]) -> Result<(), Cause> {
-    // The generator tells names apart by their hashes alone.
-    let mut hashes = HashSet::new();
-    let twice = signals.iter().find(|signal| !hashes.insert(signal.hash));
-    let repeated = twice.map(|signal| signal.name.as_str()).or_else(|| {
-        let mut outer = signals.iter().flat_map(|signal| outer_hashes(&signal.name));
-        outer.find_map(|(hash, name)| hashes.contains(&hash).then_some(name))
-    });
-    repeated.map_or(Ok(()), |name| Err(Cause::Repeated(printable(name))))
 }

@@ -115,9 +115,10 @@ fn an_unwritable_cache_is_only_a_warning() {
 #[test]
 fn a_full_disk_or_a_kill_leaves_no_entry_that_is_used() {
     let folder = (GENERATORS.folder)();
-    // The witness fits, and the compiled generator does not.
+    // The compiled generator does not fit, and the witness needs no room.
     let limited = |is_fatal| {
-        let mut command = folder.with_file_limit(1000, is_fatal, CALCULATE);
+        let line = CALCULATE.replace("new.wtns", "/dev/null");
+        let mut command = folder.with_file_limit(100, is_fatal, &line);
         Outcome::of(command.env("PROOFMILL_CACHE", "cache"))
     };
     limited(false)

@@ -81,6 +81,8 @@ fn an_input_that_is_cut_is_named() {
             let output = child.wait_with_output().unwrap();
             let log = String::from_utf8_lossy(&output.stderr);
             assert_eq!(output.status.code(), Some(2), "{line}: {log}");
+            // A batch loads its key meanwhile, and if that was quicker it names the job too.
+            let log = log.replacen("error: late: ", "error: ", 1);
             assert!(
                 log.starts_with("error: first: changed while"),
                 "{line}: {log}"

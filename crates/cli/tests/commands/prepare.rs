@@ -14,6 +14,7 @@ fn no_later_command_compiles_a_generator() {
     let outcome = cached(&folder, "prepare . --device cpu").succeeds();
     outcome.logs(&["compiling ", "cache holds ./circuit.wasm", "--cuda-arch"]);
     let filled = folder.contents("cache/generators");
+    assert_eq!(filled.len(), 2, "our program, and wasmtime's code");
     folder.write("wrong.json", r#"{"x": 1}"#);
     for (line, status) in [
         ("groth16 fullprove input.json circuit.wasm circuit.zkey", 0),

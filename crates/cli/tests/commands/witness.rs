@@ -66,17 +66,36 @@ fn failures_have_their_status_and_no_message_shows_a_value() {
     folder.refuses(over_inputs, 2, &["overwritten"]);
 }
 
-/// The cache holds code for this processor, which the older one must not take.
+/// A compiled program suits every processor. wasmtime's code is for this one, and the older must not
+/// take it.
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn a_processor_without_avx2_bmi2_or_adx_gets_code_of_its_own() {
     let folder = Folder::compiled("cube", "bn128");
-    Outcome::of(folder.command(CALCULATE).env("PROOFMILL_CACHE", "cache")).succeeds();
-    folder.write("new.wtns", "");
-    let line = format!("-cpu Nehalem {} {CALCULATE}", crate::folder::PROGRAM);
-    let mut emulated = folder.tool("qemu-x86_64", &line);
-    Outcome::of(emulated.env("PROOFMILL_CACHE", "cache"))
-        .succeeds()
-        .logs(&[COMPILING]);
+    let prepare = "prepare circuit_js/circuit.wasm";
+    Outcome::of(folder.command(prepare).env("PROOFMILL_CACHE", "cache")).succeeds();
+    let emulate = |line| {
+        let line = format!("-cpu Nehalem {} {line}", crate::folder::PROGRAM);
+        let mut emulated = folder.tool("qemu-x86_64", &line);
+        Outcome::of(emulated.env("PROOFMILL_CACHE", "cache")).succeeds()
+    };
+    assert_eq!(folder.contents("cache/generators").len(), 2);
+    emulate(prepare);
+    assert_eq!(folder.contents("cache/generators").len(), 3);
+    assert!(!emulate(CALCULATE).stderr.contains(COMPILING));
     assert_eq!(folder.read("new.wtns"), folder.read("witness.wtns"));
+}
+
+#[test]
+fn verbose_runs_say_why_a_generator_is_not_compiled() {
+    let folder = Folder::compiled("cube", "goldilocks");
+    // The second finds the reason in the cache.
+    for compiles in [1, 0] {
+        let mut command = folder.command(&format!("{CALCULATE} -v"));
+        let outcome = Outcome::of(command.env("PROOFMILL_CACHE", "cache")).succeeds();
+        let outcome = outcome.logs(&["circuit.wasm runs in wasmtime", "BN254 or BLS12-381"]);
+        assert_eq!(outcome.stderr.matches(COMPILING).count(), compiles);
+    }
+    let explain = "wtns explain circuit_js/circuit.wasm";
+    folder.refuses(explain, 2, &["has no compiled program", "in wasmtime"]);
 }

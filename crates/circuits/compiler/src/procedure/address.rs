@@ -148,6 +148,12 @@ impl Translator<'_> {
                 .ok()
                 .filter(|_| bytes % unit == 0);
             let stride = stride.ok_or_else(unknown_address)?;
+            if let Index::Cell(cell) = index
+                && let Some(register) = self.earlier_index(base, stride, cell)
+            {
+                base = register;
+                continue;
+            }
             let register = self.new_register();
             self.procedure.steps.push(match index {
                 Index::Cell(cell) => Step::Index {
@@ -166,6 +172,32 @@ impl Translator<'_> {
             base = register;
         }
         Ok(base)
+    }
+
+    /// A register that a recent step has set to `base + stride cell`, if no step since can have changed
+    /// the cell. circom computes `i` anew for every array in `a[i] = b[i] + c[i]`.
+    fn earlier_index(&self, base: u32, stride: u32, cell: Place) -> Option<u32> {
+        const MOST_STEPS: usize = 16;
+        let spares_cell =
+            |place: Place| [place.register, cell.register] == [FRAME_REGISTER; 2] && place != cell;
+        let recent = self.procedure.steps[self.last_label..].iter().rev();
+        for step in recent.take(MOST_STEPS) {
+            match *step {
+                Step::Index {
+                    register,
+                    base: its_base,
+                    stride: its_stride,
+                    cell: its_cell,
+                } if (its_base, its_stride, its_cell) == (base, stride, cell) => {
+                    return Some(register);
+                }
+                Step::Index { .. } | Step::Bound { .. } | Step::Branch { .. } => {}
+                Step::Test { out, .. } if spares_cell(out) => {}
+                Step::Apply { out, copy, .. } if spares_cell(out) && spares_cell(copy) => {}
+                _ => break,
+            }
+        }
+        None
     }
 
     /// The first of `count` cells at `address`.

@@ -100,6 +100,17 @@ pub(super) enum Step {
         when: bool,
         target: u32,
     },
+    /// An `Apply`, and a `Branch` on its result.
+    Test {
+        operator: Operator,
+        out: Place,
+        a: Place,
+        b: Place,
+        when: bool,
+        target: u32,
+    },
+    /// The jump back to the start of a loop that is a `Sweep`.
+    Sweep(u32),
     /// The callee's frame starts so many cells above the caller's.
     Call {
         procedure: u32,
@@ -208,6 +219,21 @@ impl fmt::Display for Step {
                     if *when { "!=" } else { "==" }
                 )
             }
+            Self::Test {
+                operator,
+                out,
+                a,
+                b,
+                when,
+                target,
+            } => {
+                let relation = if *when { "!=" } else { "==" };
+                write!(
+                    f,
+                    "Jump {target} if ({out} = {operator:?} {a} {b}) {relation} 0"
+                )
+            }
+            Self::Sweep(target) => write!(f, "Jump {target} after all turns but the last"),
             Self::Call {
                 procedure,
                 frame,

@@ -6,6 +6,7 @@ use super::code::{
     FIXED_REGISTERS, FRAME_REGISTER, OUTSIDE_REGISTER, Place, Procedures, Step, UNDEFINED,
     is_defined,
 };
+use super::sweep::Sweep;
 use crate::error::{Stopped, require};
 use crate::field::{Field, Operator, Wide, integer};
 
@@ -281,6 +282,25 @@ impl Frame<'_> {
                         next = target as usize;
                     }
                 }
+                Step::Test {
+                    operator,
+                    out,
+                    a,
+                    b,
+                    when,
+                    target,
+                } => {
+                    let value = self.apply(operator, self.locate(a), self.locate(b))?;
+                    self.write(out, value)?;
+                    if integer::is_zero(&value) != when {
+                        next = target as usize;
+                    }
+                }
+                Step::Sweep(target) => {
+                    clock.turn()?;
+                    self.sweep(&steps[target as usize..next - 1]);
+                    next = target as usize;
+                }
                 Step::Call {
                     procedure,
                     frame,
@@ -312,6 +332,11 @@ impl Frame<'_> {
                 }
                 Operator::Less => return Ok(integer::from_limb((a[0] < b[0]).into())),
                 Operator::LessOrEqual => return Ok(integer::from_limb((a[0] <= b[0]).into())),
+                Operator::Subtract if a[0] >= b[0] => return Ok(integer::from_limb(a[0] - b[0])),
+                // The result is below 2^192, so it needs no reduction.
+                Operator::ShiftLeft if b[0] <= 128 => {
+                    return Ok(integer::shift_left(a, b[0] as u32));
+                }
                 _ => {}
             }
         }
@@ -322,6 +347,14 @@ impl Frame<'_> {
             return Ok(self.field.power(&self.field.aliased_base(a), b));
         }
         Ok(self.field.apply(operator, a, b))
+    }
+
+    #[inline(never)]
+    fn sweep(&mut self, steps: &[Step]) {
+        let locate = |place: Place| self.registers[place.register as usize] + place.offset as usize;
+        if let Some(sweep) = Sweep::of(steps) {
+            sweep.run(self.cells, locate);
+        }
     }
 
     fn copy(&mut self, to: usize, from: usize, count: usize) -> Result<(), Stopped> {

@@ -9,6 +9,7 @@ mod integer;
 mod machine;
 mod region;
 mod statements;
+mod sweep;
 mod translate;
 
 pub(crate) use code::{Procedures, UNDEFINED, is_defined};

@@ -2,6 +2,7 @@
 
 use super::code::{Place, Step, ZERO_REGISTER};
 use super::region::Cell;
+use super::sweep::Sweep;
 use super::translate::Translator;
 use crate::error::{Result, Unsupported, unsupported};
 use crate::lift::{Address, Base, Callee, Condition, Expression, STACK_POINTER, Statement, Test};
@@ -170,18 +171,12 @@ impl Translator<'_> {
                 return self.block(if holds { then } else { otherwise });
             }
         };
-        let test = self.procedure.steps.len();
-        let jump_if = |holds: bool| Step::Branch {
-            cell,
-            when: holds != condition.is_negated,
-            target: LATER,
-        };
         if then == [Statement::Break] {
+            let test = self.jump_if(cell, !condition.is_negated);
             self.breaks.push(test);
-            self.procedure.steps.push(jump_if(true));
             return self.block(otherwise);
         }
-        self.procedure.steps.push(jump_if(false));
+        let test = self.jump_if(cell, condition.is_negated);
 
         let top_before = self.stack_top;
         let locals_before = self.locals.clone();
@@ -208,6 +203,33 @@ impl Translator<'_> {
         Ok(then_ends || otherwise_ends)
     }
 
+    /// Adds a branch, fused with the operation whose result it tests, and gives the number of its step.
+    fn jump_if(&mut self, cell: Place, when: bool) -> usize {
+        let target = LATER;
+        match self.procedure.steps[self.last_label..].last_mut() {
+            Some(
+                last @ &mut Step::Apply {
+                    operator,
+                    out,
+                    copy,
+                    a,
+                    b,
+                },
+            ) if out == cell && copy == cell => {
+                *last = Step::Test {
+                    operator,
+                    out,
+                    a,
+                    b,
+                    when,
+                    target,
+                };
+            }
+            _ => (self.procedure.steps).push(Step::Branch { cell, when, target }),
+        }
+        self.procedure.steps.len() - 1
+    }
+
     /// A loop that is entered at the statement `start` of its body.
     pub(super) fn repeat(&mut self, body: &[Statement], start: usize) -> Result<()> {
         let outer_breaks = std::mem::take(&mut self.breaks);
@@ -224,7 +246,14 @@ impl Translator<'_> {
         self.forget_assigned(body);
         if self.block(&body[start..])? {
             self.require_top(top)?;
-            self.procedure.steps.push(Step::Jump(head));
+            let steps = &mut self.procedure.steps;
+            let is_sweep =
+                self.breaks == [head as usize] && Sweep::of(&steps[head as usize..]).is_some();
+            steps.push(if is_sweep {
+                Step::Sweep(head)
+            } else {
+                Step::Jump(head)
+            });
         }
         let breaks = std::mem::replace(&mut self.breaks, outer_breaks);
         self.land(&breaks);
@@ -268,7 +297,7 @@ impl Translator<'_> {
     fn land(&mut self, jumps: &[usize]) {
         self.last_label = self.procedure.steps.len();
         for &jump in jumps {
-            if let Step::Jump(target) | Step::Branch { target, .. } =
+            if let Step::Jump(target) | Step::Branch { target, .. } | Step::Test { target, .. } =
                 &mut self.procedure.steps[jump]
             {
                 *target = self.last_label as u32;

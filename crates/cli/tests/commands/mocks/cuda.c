@@ -51,6 +51,9 @@ int cuDevicePrimaryCtxRelease_v2(int device) { return SUCCESS; }
 int cuCtxPushCurrent_v2(void *context) { return SUCCESS; }
 int cuCtxPopCurrent_v2(void **context) { return SUCCESS; }
 int cuCtxSynchronize(void) { return SUCCESS; }
+int cuStreamCreate(void **stream, unsigned flags) { return SUCCESS; }
+int cuStreamSynchronize(void *stream) { return SUCCESS; }
+int cuStreamDestroy_v2(void *stream) { return SUCCESS; }
 int cuModuleLoadData(void **module, const void *image) { return SUCCESS; }
 int cuModuleUnload(void *module) { return SUCCESS; }
 

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod circuit;
+mod compiled;
 mod proving;
 mod random;
 mod refusals;

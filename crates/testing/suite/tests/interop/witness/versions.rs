@@ -28,6 +28,13 @@ fn agrees_with_snarkjs(circuit: &Circuit, fee: &str) {
     );
 }
 
+fn is_compiled_and_behaves(circuit: &Circuit) {
+    let source = Source::open(circuit.path(WASM)).unwrap();
+    let generator = AnyGenerator::open(&source, Limits::default()).unwrap();
+    assert_eq!(generator.why_not_compiled(), None);
+    behaves(circuit);
+}
+
 fn behaves(circuit: &Circuit) {
     agrees_with_snarkjs(circuit, "-3");
     names_wrong_inputs(circuit);
@@ -155,7 +162,7 @@ fn early_circom_0_5() {
 
 #[test]
 fn circom_2_0_with_no_sizes_in_its_table() {
-    behaves(&Circuit::compiled_by(
+    is_compiled_and_behaves(&Circuit::compiled_by(
         &source(),
         &format!("node OLD/circom-2.0.3/cli.js {FLAGS}"),
     ));
@@ -163,7 +170,7 @@ fn circom_2_0_with_no_sizes_in_its_table() {
 
 #[test]
 fn circom_2_0_with_sizes() {
-    behaves(&Circuit::compiled_by(
+    is_compiled_and_behaves(&Circuit::compiled_by(
         &source(),
         &format!("node OLD/circom-2.0.6/cli.js {FLAGS}"),
     ));
@@ -171,7 +178,7 @@ fn circom_2_0_with_sizes() {
 
 #[test]
 fn circom_2_1() {
-    behaves(&Circuit::compiled_by(
+    is_compiled_and_behaves(&Circuit::compiled_by(
         &source(),
         &format!("node OLD/circom-2.1.6/cli.js {FLAGS}"),
     ));
@@ -179,7 +186,7 @@ fn circom_2_1() {
 
 #[test]
 fn circom_2_2() {
-    behaves(&Circuit::new(&source(), "bls12381"));
+    is_compiled_and_behaves(&Circuit::new(&source(), "bls12381"));
 }
 
 #[test]
