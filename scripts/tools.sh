@@ -5,6 +5,11 @@
 
 tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/tools"
 
+# PoCL brings one whose name ends in its version.
+find_clang() {
+    compgen -c clang | grep -E --max-count=1 '^clang(-[0-9]+)?$'
+}
+
 install_system_packages() {
     local missing=() as_root=()
     compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null || missing+=(pocl-opencl-icd)
@@ -13,6 +18,7 @@ install_system_packages() {
     pkg-config --exists openssl 2>/dev/null || missing+=(libssl-dev pkg-config)
     [[ -x /sbin/ip ]] || command -v ip >/dev/null || missing+=(iproute2)
     command -v curl >/dev/null || missing+=(curl)
+    [[ -n $(find_clang) ]] || missing+=(clang)
     command -v jq >/dev/null || missing+=(jq)
     command -v npm >/dev/null || missing+=(nodejs npm)
     [[ $(uname -m) != x86_64 ]] || command -v qemu-x86_64 >/dev/null || missing+=(qemu-user)
@@ -55,7 +61,9 @@ install_system_packages &&
     return
 
 PROOFMILL_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.13 -print -quit)
-export PROOFMILL_NVRTC
+PROOFMILL_OLD_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.12 -print -quit)
+PROOFMILL_CLANG=$(find_clang)
+export PROOFMILL_NVRTC PROOFMILL_OLD_NVRTC PROOFMILL_CLANG
 # The older compilers stay off the PATH, since their commands have the same name as the newest.
 export PROOFMILL_OLD_CIRCOM="$tools/old-circom/node_modules"
 export PATH="$tools/node/node_modules/.bin:$tools/venv/bin:$PATH"

@@ -6,14 +6,22 @@
 //! | A proof fails its check | It is tried once more, with fresh blinding |
 //! | The second fails too | The devices prove a small circuit whose witness is known to be right |
 //! | They pass | The witness or the key is blamed, and the devices are kept |
-//! | They fail, or a driver call does | The key moves to the next device for good, if one stands by |
+//! | The card is fuller than it was, or a kernel too large for its work-groups | The key is loaded again, with less memory or smaller groups |
+//! | They fail, a driver call does, or the card hangs | The key moves to the next device for good, if one stands by |
 
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
 use proofmill_device::{Devices, Error as DeviceError, timeline};
+
+/// Each leaves at most three quarters of the memory, so these together leave a tenth.
+const MOST_REDUCTIONS: usize = 8;
+/// The longest wait for the proofs that still use a key which is being loaded again.
+const LONGEST_DRAIN: Duration = Duration::from_secs(5);
 
 /// An error that may be a device's fault.
 pub(crate) trait MaybeDeviceFault: From<DeviceError> + Send {
@@ -83,40 +91,85 @@ impl Drop for ClearedOnDrop {
 /// A key that stays on working devices. Any number of threads may prove with it at once.
 pub(crate) struct Failover<P: Protocol> {
     protocol: P,
-    /// Replaced when its device fails and another stands by.
-    current: Mutex<Arc<Resident<P::Prepared>>>,
+    placement: Mutex<Placement<P>>,
+}
+
+/// Where the key is.
+struct Placement<P: Protocol> {
+    /// `None` if loading it again has failed. The next proof then tries `devices`.
+    resident: Option<Arc<Resident<P::Prepared>>>,
+    devices: Devices,
+    concurrency: usize,
+    description: String,
+}
+
+impl<P: Protocol> Placement<P> {
+    fn new(protocol: &P, devices: Devices) -> Result<Self, P::Error> {
+        in_turn(devices, |devices| {
+            let prepared = protocol.prepare(devices)?;
+            Ok(Self {
+                concurrency: P::concurrency(&prepared),
+                description: P::describe(&prepared),
+                resident: Some(Arc::new(Resident::new(prepared, devices))),
+                devices: devices.clone(),
+            })
+        })
+    }
 }
 
 impl<P: Protocol> Failover<P> {
     /// Prepares the key on `devices`, or on the first of their stand-ins that takes it.
     pub fn new(protocol: P, devices: &Devices) -> Result<Self, P::Error> {
-        let current = Mutex::new(prepare(&protocol, devices.clone())?);
-        Ok(Self { protocol, current })
+        let placement = Mutex::new(Placement::new(&protocol, devices.clone())?);
+        Ok(Self {
+            protocol,
+            placement,
+        })
     }
 
     pub fn protocol(&self) -> &P {
         &self.protocol
     }
 
-    pub fn current(&self) -> Arc<Resident<P::Prepared>> {
-        self.current.lock().clone()
+    /// The key on its devices, where it is loaded again if need be.
+    pub fn current(&self) -> Result<Arc<Resident<P::Prepared>>, P::Error> {
+        let mut placement = self.placement.lock();
+        loop {
+            if let Some(resident) = &placement.resident {
+                return Ok(resident.clone());
+            }
+            // Every thread of the caller's rayon pool may be waiting for the lock, so the work gets a
+            // pool of its own, entered from a thread that cannot be handed another proof.
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(rayon::current_num_threads())
+                .build()
+                .map_err(|error| DeviceError::failed("the host", "starting threads", error))?;
+            let devices = placement.devices.clone();
+            let load = || pool.install(|| Placement::new(&self.protocol, devices));
+            let loaded = thread::scope(|scope| scope.spawn(load).join());
+            *placement = loaded.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
     }
 
     pub fn concurrency(&self) -> usize {
-        P::concurrency(&self.current().value)
+        self.placement.lock().concurrency
     }
 
     pub fn describe(&self) -> String {
-        P::describe(&self.current().value)
+        self.placement.lock().description.clone()
     }
 
     /// A verified proof, from whichever device can make one.
     pub fn prove(&self, witness: &[P::Value]) -> Result<P::Proof, P::Error> {
         let _span = timeline::span("prove");
+        let mut recovery = Recovery::default();
         loop {
-            let resident = self.current();
+            let resident = self.current()?;
+            recovery.begin(&resident.devices.0);
             match Self::prove_on(&resident.value, witness) {
-                Err(error) if error.device_fault().is_some() => self.replace(&resident, error)?,
+                Err(error) if error.device_fault().is_some() => {
+                    self.unload(resident, error, &mut recovery)?;
+                }
                 outcome => return outcome,
             }
         }
@@ -125,7 +178,7 @@ impl<P: Protocol> Failover<P> {
     /// Clears what dropping it would, but frees nothing, since the end of the process does that
     /// sooner.
     pub fn abandon(self) {
-        self.current().devices.0.erase();
+        self.placement.lock().devices.erase();
         std::mem::forget(self);
     }
 
@@ -145,61 +198,82 @@ impl<P: Protocol> Failover<P> {
         }
     }
 
-    /// Moves the key off the device of `failed`, unless another thread has. Returns `fault` if no
-    /// device stands by.
-    fn replace(
+    /// Takes the key off the devices of `failed` and names its next ones, unless another thread has.
+    /// Returns `fault` if there are none.
+    fn unload(
         &self,
-        failed: &Arc<Resident<P::Prepared>>,
+        failed: Arc<Resident<P::Prepared>>,
         fault: P::Error,
+        recovery: &mut Recovery,
     ) -> Result<(), P::Error> {
-        let mut current = self.current.lock();
-        if !Arc::ptr_eq(&current, failed) {
+        let users = Arc::downgrade(&failed);
+        drop(failed);
+        let mut placement = self.placement.lock();
+        if placement.resident.as_ref().map(Arc::as_ptr) != Some(users.as_ptr()) {
             return Ok(());
         }
-        let devices = stand_in(&failed.devices.0, fault)?;
-        // Every thread of the caller's rayon pool may be waiting for the lock, so the work gets a
-        // pool of its own, entered from a thread that cannot be handed another proof.
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(rayon::current_num_threads())
-            .build()
-            .map_err(|error| DeviceError::failed("the host", "starting threads", error))?;
-        let move_key = || pool.install(|| prepare(&self.protocol, devices));
-        let moved = std::thread::scope(|scope| scope.spawn(move_key).join());
-        *current = moved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        placement.devices = recovery.next_devices(&placement.devices, fault)?;
+        placement.resident = None;
+        // The smaller copy needs the memory of this one, which running proofs still hold. A rayon thread
+        // that holds it may itself be waiting for the lock, so the wait has an end.
+        let end = Instant::now() + LONGEST_DRAIN;
+        while recovery.reductions > 0 && users.strong_count() > 0 && Instant::now() < end {
+            thread::sleep(Duration::from_millis(1));
+        }
         Ok(())
     }
 }
 
-fn prepare<P: Protocol>(
-    protocol: &P,
-    devices: Devices,
-) -> Result<Arc<Resident<P::Prepared>>, P::Error> {
-    in_turn(devices, |devices| {
-        Ok(Arc::new(Resident::new(protocol.prepare(devices)?, devices)))
-    })
-}
-
-/// Runs `job` on `devices`, and again on each of their stand-ins for as long as devices fail.
+/// Runs `job` on `devices`, and again on what can take their place for as long as devices fail.
 pub(crate) fn in_turn<T, E: MaybeDeviceFault>(
     mut devices: Devices,
     job: impl Fn(&Devices) -> Result<T, E>,
 ) -> Result<T, E> {
+    let mut recovery = Recovery::default();
     loop {
+        recovery.begin(&devices);
         match job(&devices) {
-            Err(error) => devices = stand_in(&devices, error)?,
+            Err(error) => devices = recovery.next_devices(&devices, error)?,
             outcome => return outcome,
         }
     }
 }
 
-/// The devices to try after `error`, or that error if it is final.
-fn stand_in<E: MaybeDeviceFault>(devices: &Devices, error: E) -> Result<Devices, E> {
-    let Some(fault) = error.device_fault() else {
-        return Err(error);
-    };
-    let Some(next) = devices.stand_in() else {
-        return Err(error);
-    };
-    log::warn!("moving to the next device: {fault}");
-    Ok(next)
+/// What has been tried for one job.
+#[derive(Default)]
+struct Recovery {
+    /// How often the present devices have been scaled down.
+    reductions: usize,
+    /// Their count of refusals when this try began.
+    refusals: u64,
+}
+
+impl Recovery {
+    fn begin(&mut self, devices: &Devices) {
+        self.refusals = devices.refusals();
+    }
+
+    /// The devices to try after `error`, or that error if it is final.
+    fn next_devices<E: MaybeDeviceFault>(
+        &mut self,
+        devices: &Devices,
+        error: E,
+    ) -> Result<Devices, E> {
+        let Some(fault) = error.device_fault() else {
+            return Err(error);
+        };
+        if self.reductions < MOST_REDUCTIONS
+            && let Some(same) = devices.scaled_down(fault, self.refusals)
+        {
+            log::warn!("asking less of the device: {fault}");
+            self.reductions += 1;
+            return Ok(same);
+        }
+        let Some(next) = devices.stand_in() else {
+            return Err(error);
+        };
+        log::warn!("moving to the next device: {fault}");
+        self.reductions = 0;
+        Ok(next)
+    }
 }

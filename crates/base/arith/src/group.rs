@@ -64,6 +64,12 @@ impl GroupSpec {
         self.a.len()
     }
 
+    /// The 32-bit multiplications in a product of coordinates, which Karatsuba's method makes of one or
+    /// three in the base field.
+    pub fn multiplies_per_product(&self) -> f64 {
+        (2 * self.degree() - 1) as f64 * self.base.multiplies_per_product()
+    }
+
     /// Whether coordinates are c0 + c1 i, with i^2 = -1.
     pub fn is_complex(&self) -> bool {
         (self.non_residue.as_ref()).is_some_and(|square| square + 1u8 == *self.base.modulus())

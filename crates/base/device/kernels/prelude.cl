@@ -89,4 +89,4 @@ INLINE u32 reverse_bits(u32 word) {
 // 16 bytes, the widest load or store.
 typedef struct ALIGNED(16) {
   u32 word[4];
-} quad;
+} wide_word;

@@ -19,6 +19,8 @@ use crate::{
 pub struct Devices {
     choice: Choice,
     memory: Option<usize>,
+    /// The most threads in a work-group, once a kernel has had a lower limit than its device.
+    work_group: Option<usize>,
     faults: Option<Arc<dyn Faults>>,
     opened: Arc<OnceLock<Result<Opened>>>,
 }
@@ -38,8 +40,8 @@ struct Opened {
 }
 
 impl Devices {
-    /// The fastest GPU, or the CPU if there is none or if a single job is too small to repay
-    /// starting one. A proof whose device fails is redone on the next.
+    /// The fastest GPU, or the CPU if that is faster or if a single job is too small to repay
+    /// starting a GPU. A proof whose device fails is redone on the next.
     pub fn auto() -> Self {
         Self::default()
     }
@@ -147,9 +149,12 @@ impl Devices {
             DeviceId::Cuda(index) => Arc::new(cuda::Context::open(
                 cuda::cards()?.into_iter().nth(index).ok_or_else(absent)?,
             )?),
-            DeviceId::OpenCl(index) => Arc::new(opencl::Context::open(
-                opencl::cards()?.into_iter().nth(index).ok_or_else(absent)?,
-            )?),
+            DeviceId::OpenCl(index) => {
+                let card = opencl::cards()?.into_iter().nth(index).ok_or_else(absent)?;
+                Arc::new(opencl::Context::open(
+                    card.with_groups_of(self.work_group)?,
+                )?)
+            }
         };
         Gpu::new(id, driver, self.memory, self.faults.clone()).map(Device::Gpu)
     }
@@ -173,6 +178,13 @@ pub trait DevicesExt: Sized {
     /// The devices for one job that the CPU would finish in about `cpu_seconds`: under `auto`, the
     /// CPU if that is sooner than a GPU could start.
     fn for_one_job(&self, cpu_seconds: f64) -> Self;
+
+    /// How often the opened GPUs' drivers have refused memory that the budget allowed.
+    fn refusals(&self) -> u64;
+
+    /// The same devices with another budget or smaller work-groups, if a new plan for those could avoid
+    /// `fault`. The job that met it began at so many [`Self::refusals`].
+    fn scaled_down(&self, fault: &Error, refusals: u64) -> Option<Self>;
 
     /// What to use when the opened device has failed. Devices named outright have no stand-in.
     fn stand_in(&self) -> Option<Self>;
@@ -224,6 +236,38 @@ impl DevicesExt for Devices {
             return Self::cpu();
         }
         self.clone()
+    }
+
+    fn refusals(&self) -> u64 {
+        self.opened_gpus().map(|gpu| gpu.pool().refusals()).sum()
+    }
+
+    fn scaled_down(&self, fault: &Error, refusals: u64) -> Option<Self> {
+        let pool = |device: &str| {
+            let gpu = (self.opened_gpus()).find(|gpu| gpu.id().to_string() == device);
+            gpu.map(Gpu::pool)
+        };
+        match fault {
+            Error::WorkGroup { most, .. } => {
+                return Some(Self {
+                    work_group: Some(*most),
+                    opened: Arc::default(),
+                    ..self.clone()
+                });
+            }
+            Error::Full { device, .. } => pool(device)?.shrink(),
+            Error::OutOfMemory { device, .. } if self.refusals() > refusals => {
+                pool(device)?.shrink()
+            }
+            // It is the budget that is too small. If that was lowered, the job's least is worth a try.
+            Error::OutOfMemory {
+                device,
+                needed,
+                available,
+            } if pool(device)?.relax(needed.saturating_sub(*available)) => {}
+            _ => return None,
+        }
+        Some(self.clone())
     }
 
     fn stand_in(&self) -> Option<Self> {

@@ -61,7 +61,8 @@ pub(crate) trait Driver: Send + Sync {
     fn build(&self, program: &Program, text: &str, wants_binary: bool)
     -> Result<(Handle, Vec<u8>)>;
     fn load(&self, program: &Program, binary: &[u8]) -> Result<Handle>;
-    fn kernel(&self, module: Handle, name: &str) -> Result<Handle>;
+    /// Fails unless the kernel can run in work-groups of `group` threads.
+    fn kernel(&self, module: Handle, name: &'static str, group: usize) -> Result<Handle>;
 
     /// Bytes that can still be allocated, where the driver tells.
     fn free_memory(&self) -> Result<Option<usize>>;

@@ -32,6 +32,26 @@ pub enum Error {
         /// What the budget or the card has left, in bytes. The host does not tell, and has 0 here.
         available: usize,
     },
+    /// The driver found no memory for something other than a buffer, such as a kernel's stack.
+    #[error("{device} ran out of memory while {action}; free the card, or lower the memory budget")]
+    Full {
+        /// The name of the device.
+        device: String,
+        /// What it was doing.
+        action: &'static str,
+    },
+    /// A kernel takes so many registers that the device cannot run a whole work-group of it.
+    #[error(
+        "{device} runs the kernel {kernel} in work-groups of at most {most} threads; set PROOFMILL_WORK_GROUP={most}"
+    )]
+    WorkGroup {
+        /// The name of the device.
+        device: String,
+        /// The name of the kernel.
+        kernel: &'static str,
+        /// The device's limit for it.
+        most: usize,
+    },
     /// The device's compiler refused a kernel.
     #[error(
         "the compiler refused the kernels {program}; update the driver or use another device:\n{log}"
@@ -78,6 +98,11 @@ impl Error {
             device: device.to_string(),
             reason: reason.into(),
         }
+    }
+
+    pub(crate) fn full(device: impl ToString, action: &'static str) -> Self {
+        let device = device.to_string();
+        Self::Full { device, action }
     }
 }
 

@@ -24,6 +24,11 @@ pub trait Faults: Send + Sync {
 
     /// May change what was read from the device.
     fn after_download(&self, _bytes: &mut [u8]) {}
+
+    /// Whether the card can hold so many bytes of buffers in all.
+    fn has_room_for(&self, _bytes: usize) -> bool {
+        true
+    }
 }
 
 /// An opened CUDA or OpenCL device. Clones share it, and any thread may use it.
@@ -51,7 +56,7 @@ impl Gpu {
     ) -> Result<Self> {
         Ok(Self(Arc::new(Opened {
             id,
-            pool: Arc::new(Pool::new(driver.clone(), id, budget)?),
+            pool: Arc::new(Pool::new(driver.clone(), id, budget, faults.clone())?),
             ring: Ring::new(driver.clone()),
             loader: Loader::new(id, driver.clone()),
             driver,
@@ -126,6 +131,10 @@ impl Gpu {
 
     pub(crate) fn driver(&self) -> &Arc<dyn Driver> {
         &self.0.driver
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.0.pool
     }
 
     pub(crate) fn ring(&self) -> &Ring {

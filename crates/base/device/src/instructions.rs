@@ -13,6 +13,8 @@ pub enum Instructions {
     Ifma,
     /// BMI2 and ADX.
     Adx,
+    /// The multiplications and carry chains of aarch64.
+    Arm64,
     /// arkworks' own code, for any processor.
     Portable,
     /// The logic of [`Self::Ifma`] in plain integers. It is slow, and is there to be tested.
@@ -22,7 +24,13 @@ pub enum Instructions {
 impl Instructions {
     /// Those that this processor has, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let all = [Self::Ifma, Self::Adx, Self::Portable, Self::EmulatedIfma];
+        let all = [
+            Self::Ifma,
+            Self::Adx,
+            Self::Arm64,
+            Self::Portable,
+            Self::EmulatedIfma,
+        ];
         all.into_iter().filter(|set| set.is_available())
     }
 
@@ -47,8 +55,18 @@ impl Instructions {
         match self {
             Self::Ifma => "ifma",
             Self::Adx => "adx",
+            Self::Arm64 => "arm64",
             Self::Portable => "portable",
             Self::EmulatedIfma => "emulated-ifma",
+        }
+    }
+
+    /// The 32-bit multiply-adds a second of a GPU that would prove as fast as one core does.
+    pub(crate) fn multiplies_per_second(self) -> f64 {
+        match self {
+            Self::Ifma => 1.3e10,
+            Self::Adx | Self::Arm64 => 4.5e9,
+            Self::Portable | Self::EmulatedIfma => 3e9,
         }
     }
 
@@ -64,5 +82,6 @@ impl Instructions {
             }
         }
         matches!(self, Self::Portable | Self::EmulatedIfma)
+            || (self == Self::Arm64 && cfg!(target_arch = "aarch64"))
     }
 }

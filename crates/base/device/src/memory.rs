@@ -1,17 +1,23 @@
 //! Device buffers, the pool that recycles them, and the budget that bounds both.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::driver::{Driver, Handle, Resource};
-use crate::{DeviceId, Error, Result};
+use crate::{DeviceId, Error, Faults, Result};
 
 /// Idle buffers may always add up to this much, and otherwise to what is reserved.
 const IDLE_ALLOWANCE: usize = 256 << 20;
 const MOST_IDLE_BUFFERS: usize = 1024;
 /// Drivers map large buffers in pages of this size.
 const PAGE: usize = 2 << 20;
+/// By default an integrated GPU gets one of this many parts of its memory, which also holds the key,
+/// the witnesses and every other program.
+const INTEGRATED_PARTS: usize = 3;
+/// Plans keep to a lowered budget for so long. Whatever filled the card may be gone by then.
+const CEILING_TIME: Duration = Duration::from_secs(60);
 
 /// What a buffer of `bytes` takes from the budget.
 pub fn footprint(bytes: usize) -> usize {
@@ -41,6 +47,7 @@ pub(crate) struct Pool {
     budget: usize,
     /// The stream on which idle buffers are cleared.
     eraser: Handle,
+    faults: Option<Arc<dyn Faults>>,
     state: Mutex<State>,
 }
 
@@ -50,6 +57,12 @@ struct State {
     idle: Vec<(usize, Handle)>,
     usage: MemoryUse,
     reserved: usize,
+    /// How often the driver has refused a buffer that the budget allowed.
+    refusals: u64,
+    /// The most that the card could have held, at the last of those.
+    room: Option<usize>,
+    /// A lower budget for new plans, and when it was set.
+    ceiling: Option<(Instant, usize)>,
 }
 
 impl State {
@@ -61,18 +74,27 @@ impl State {
 impl Pool {
     /// A pool of at most `budget` bytes, and at most what the card has free less a margin for
     /// kernels and their stacks.
-    pub fn new(driver: Arc<dyn Driver>, id: DeviceId, budget: Option<usize>) -> Result<Self> {
+    pub fn new(
+        driver: Arc<dyn Driver>,
+        id: DeviceId,
+        budget: Option<usize>,
+        faults: Option<Arc<dyn Faults>>,
+    ) -> Result<Self> {
         let usable = match driver.free_memory()? {
             Some(free) => free - (free / 16).max(free.min(256 << 20)),
             // Without a figure, leave room for the display and for other programs.
             None => driver.info().memory / 4 * 3,
         };
-        let budget = budget.map_or(usable, |budget| budget.min(usable));
+        let info = driver.info();
+        let share = info.is_integrated.then_some(info.memory / INTEGRATED_PARTS);
+        let budget = budget.or(share).map_or(usable, |budget| budget.min(usable));
+        log::debug!("{id} may use {}", bytesize::ByteSize(budget as u64));
         Ok(Self {
             eraser: driver.stream()?,
             driver,
             id,
             budget,
+            faults,
             state: Mutex::default(),
         })
     }
@@ -84,7 +106,37 @@ impl Pool {
     pub fn unreserved(&self) -> usize {
         // A caller's own vectors are in use without being reserved.
         let state = self.state.lock();
-        self.budget - state.reserved.max(state.usage.held - state.idle_bytes())
+        let claimed = state.reserved.max(state.usage.held - state.idle_bytes());
+        self.planning_budget(&state).saturating_sub(claimed)
+    }
+
+    fn planning_budget(&self, state: &State) -> usize {
+        let ceiling = state
+            .ceiling
+            .filter(|(time, _)| time.elapsed() < CEILING_TIME);
+        ceiling.map_or(self.budget, |(_, bytes)| bytes)
+    }
+
+    pub fn refusals(&self) -> u64 {
+        self.state.lock().refusals
+    }
+
+    /// Frees the idle buffers, and has new plans keep to three quarters of what filled the card.
+    pub fn shrink(&self) {
+        let mut state = self.state.lock();
+        let room = state.room.take().unwrap_or(state.usage.peak);
+        let ceiling = room.min(self.planning_budget(&state)) / 4 * 3;
+        state.ceiling = Some((Instant::now(), ceiling));
+        self.trim(&mut state, 0);
+    }
+
+    /// Raises a lowered budget by `bytes`, and tells whether there was one.
+    pub fn relax(&self, bytes: usize) -> bool {
+        let mut state = self.state.lock();
+        let ceiling = self.planning_budget(&state);
+        let raised = ceiling.saturating_add(bytes).min(self.budget);
+        state.ceiling = Some((Instant::now(), raised));
+        raised > ceiling
     }
 
     pub fn shortage(&self, needed: usize, available: usize) -> Error {
@@ -97,7 +149,7 @@ impl Pool {
 
     pub fn reserve(self: &Arc<Self>, bytes: usize) -> Result<Reservation> {
         let mut state = self.state.lock();
-        let available = self.budget - state.reserved;
+        let available = self.planning_budget(&state).saturating_sub(state.reserved);
         if bytes > available {
             return Err(self.shortage(bytes, available));
         }
@@ -141,19 +193,28 @@ impl Pool {
             state,
             (available - size).min(state.reserved.max(IDLE_ALLOWANCE)),
         );
-        let mut handle = self.driver.allocate(size)?;
+        let mut handle = self.ask_driver(state, size)?;
         if handle.is_none() {
             self.trim(state, 0);
-            handle = self.driver.allocate(size)?;
+            handle = self.ask_driver(state, size)?;
         }
         let Some(handle) = handle else {
             let free = self.driver.free_memory()?.unwrap_or(available);
+            state.refusals += 1;
+            state.room = Some(state.usage.held + free.min(size));
             return Err(self.shortage(size, free.min(self.driver.info().max_buffer)));
         };
         state.usage.held += size;
         state.usage.peak = state.usage.peak.max(state.usage.held);
         state.usage.allocations += 1;
         Ok(handle)
+    }
+
+    fn ask_driver(&self, state: &State, size: usize) -> Result<Option<Handle>> {
+        match &self.faults {
+            Some(faults) if !faults.has_room_for(state.usage.held + size) => Ok(None),
+            _ => self.driver.allocate(size),
+        }
     }
 
     /// Frees the oldest idle buffers until at most `keep` bytes are idle. No driver promises to clear

@@ -34,9 +34,10 @@ impl Module {
         let mut kernels = self.0.kernels.lock();
         let handle = match kernels.get(name) {
             Some(handle) => *handle,
-            None => *kernels
-                .entry(name)
-                .or_insert(self.0.driver.kernel(self.0.handle, name)?),
+            None => {
+                let handle = self.0.driver.kernel(self.0.handle, name, self.0.group)?;
+                *kernels.entry(name).or_insert(handle)
+            }
         };
         Ok(Kernel {
             module: self.clone(),

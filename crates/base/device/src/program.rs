@@ -45,6 +45,11 @@ impl Program {
         &self.name
     }
 
+    /// The threads that should fit on a multiprocessor at once.
+    pub fn resident_threads(&self) -> usize {
+        self.group * self.resident
+    }
+
     /// The whole text as a device with these properties compiles it.
     pub fn text(&self, info: &GpuInfo) -> String {
         format!(
@@ -63,7 +68,7 @@ impl Program {
 
     /// The cap on registers that the residency implies on NVIDIA cards, which allot them in eights.
     pub(crate) fn register_limit(&self) -> Option<usize> {
-        let registers = REGISTERS_PER_UNIT / (self.group * self.resident) / 8 * 8;
+        let registers = REGISTERS_PER_UNIT / self.resident_threads() / 8 * 8;
         (registers < 255).then_some(registers)
     }
 }

@@ -1,4 +1,4 @@
-//! Cards and drivers that cannot be used, played by the libraries in `mocks`.
+//! Cards and drivers that are limited, broken or unusable, played by the libraries in `mocks`.
 
 use std::process::Command;
 
@@ -60,12 +60,91 @@ fn an_unusable_card_or_driver_is_explained_and_auto_says_that_it_passes_over_it(
 fn with_a_driver_but_no_nvrtc_auto_reaches_the_card_through_opencl() {
     let folder = Folder::cube();
     compile(&folder, "cuda.c", "libcuda.so", USABLE);
-    compile(&folder, "opencl.c", "gpu.so", WITH_LOADER);
+    let flags = format!("-DUNITS=4096 {WITH_LOADER}");
+    compile(&folder, "opencl.c", "gpu.so", &flags);
     let mut command = with_mocks(&folder, TRANSFORM);
     command.env("OPENCL_DYLIB_PATH", folder.path("gpu.so"));
     let outcome = Outcome::of(command.env("PROOFMILL_NVRTC", "absent.so")).succeeds();
     let outcome = outcome.logs(&["passing over a GPU", "install NVRTC 13"]);
     assert!(outcome.stdout.starts_with("opencl:"), "{outcome:?}");
+}
+
+/// As under WSL2, whose driver brings no OpenCL.
+#[test]
+fn nvrtc_is_found_in_a_toolkit_that_the_environment_names() {
+    let folder = Folder::cube();
+    compile(&folder, "cuda.c", "libcuda.so", USABLE);
+    folder.create_folder("toolkit");
+    folder.create_folder("toolkit/lib");
+    compile(&folder, "nvrtc.c", "toolkit/lib/libnvrtc.so.13", "-O0");
+    for variable in ["CUDA_HOME", "CONDA_PREFIX"] {
+        let mut command = with_mocks(&folder, "devices");
+        command.env_remove("PROOFMILL_NVRTC");
+        let listed = Outcome::of(command.env(variable, folder.path("toolkit"))).succeeds();
+        assert!(!listed.prints(&["Mock card"]).stdout.contains("NVRTC"));
+    }
+}
+
+/// The program, on a card that takes work and never finishes it.
+fn on_hung_card(folder: &Folder, flags: &str, line: &str) -> Command {
+    let flags = format!("{USABLE} -DOPENS -DHANGS {flags}");
+    compile(folder, "cuda.c", "libcuda.so", &flags);
+    compile(folder, "nvrtc.c", "nvrtc.so", "-O0");
+    let mut command = with_mocks(folder, line);
+    command.env("PROOFMILL_NVRTC", folder.path("nvrtc.so"));
+    command.env("PROOFMILL_CACHE", "/dev/null");
+    command.env("PROOFMILL_GPU_TIMEOUT", "0.2");
+    command
+}
+
+#[test]
+fn a_card_that_hangs_is_given_up() {
+    let folder = Folder::cube();
+    let mut named = on_hung_card(&folder, "-O0", &format!("{PROVE} --device cuda"));
+    folder.refuses_by(&mut named, 3, &["gave no answer", "PROOFMILL_GPU_TIMEOUT"]);
+    named.env("PROOFMILL_GPU_TIMEOUT", "soon");
+    folder.refuses_by(&mut named, 3, &["a number of seconds"]);
+
+    let outcome = Outcome::of(&mut on_hung_card(
+        &folder,
+        "-O0",
+        "bench groth16 --log-size 2 --runs 1",
+    ));
+    (outcome.succeeds()).logs(&["moving to the next device", "gave no answer"]);
+}
+
+#[test]
+fn an_integrated_gpu_leaves_the_host_most_of_their_memory() {
+    let folder = Folder::cube();
+    for (flags, more, budget) in [
+        ("-O0", "", "15.0 GiB"),
+        ("-DINTEGRATED", "", "5.3 GiB"),
+        ("-DINTEGRATED", "--memory 12G", "12.0 GiB"),
+    ] {
+        let line = format!("{PROVE} -v --device cuda {more}");
+        let outcome = Outcome::of(&mut on_hung_card(&folder, flags, &line));
+        outcome.logs(&[&format!("cuda:0 may use {budget}")]);
+    }
+}
+
+#[test]
+fn kernels_with_a_lower_limit_than_their_device_get_smaller_work_groups() {
+    let folder = Folder::cube();
+    compile(&folder, "groups.c", "groups.so", WITH_LOADER);
+    let limited = |line: &str| {
+        let mut command = folder.command(&format!("{line} --device opencl"));
+        command.env("OPENCL_DYLIB_PATH", folder.path("groups.so"));
+        command
+    };
+    let setup = Outcome::of(&mut limited("groth16 dev-setup circuit.r1cs new.zkey"));
+    setup
+        .succeeds()
+        .logs(&["asking less", "at most 32 threads"]);
+    (folder.run("groth16 prove new.zkey witness.wtns --device cpu")).succeeds();
+
+    let mut transform = limited(TRANSFORM);
+    Outcome::of(&mut transform).fails(3, &["set PROOFMILL_WORK_GROUP=32"]);
+    Outcome::of(transform.env("PROOFMILL_WORK_GROUP", "32")).succeeds();
 }
 
 #[test]

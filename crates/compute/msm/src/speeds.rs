@@ -65,8 +65,7 @@ fn estimated_speed(curve: &CurveOps, device: &Device) -> f64 {
     /// Additions for each term, times products for each addition.
     const PRODUCTS: f64 = 20.0 * 10.0;
     let group = &curve.group;
-    let multiplies =
-        PRODUCTS * (2 * group.degree() - 1) as f64 * group.base().multiplies_per_product();
+    let multiplies = PRODUCTS * group.multiplies_per_product();
     match device.gpu() {
         Some(gpu) => gpu.info().multiplies_per_second / multiplies,
         None => TERMS as f64 / cpu_seconds(group, curve.scalars.field.bits(), TERMS),

@@ -9,7 +9,7 @@
 // does those two stages. Between such rounds the threads trade elements through shared memory.
 
 #define TILE (4 * GROUP)
-#define QUADS ((fe_limbs + 3) / 4)
+#define WIDE_WORDS ((fe_limbs + 3) / 4)
 
 typedef struct {
   u32 count;  // elements in the whole batch
@@ -78,11 +78,11 @@ INLINE u32 slot_of(u32 place) {
 
 // Trades the elements of `from_round` for those of `to_round`. One barrier is enough, since a
 // thread overwrites only the slots that it read last.
-INLINE void exchange(fe *x, IN_SHARED quad *tile, pass p, u32 from_round, u32 to_round) {
+INLINE void exchange(fe *x, IN_SHARED wide_word *tile, pass p, u32 from_round, u32 to_round) {
   UNROLL for (u32 i = 0; i < 4; i++) {
     u32 slot = slot_of(place_of(p, from_round, i));
-    UNROLL for (u32 q = 0; q < QUADS; q++) {
-      quad part;
+    UNROLL for (u32 q = 0; q < WIDE_WORDS; q++) {
+      wide_word part;
       UNROLL for (u32 w = 0; w < 4; w++) part.word[w] = x[i].limb[(4 * q + w) % fe_limbs];
       tile[q * TILE + slot] = part;
     }
@@ -90,8 +90,8 @@ INLINE void exchange(fe *x, IN_SHARED quad *tile, pass p, u32 from_round, u32 to
   group_barrier();
   UNROLL for (u32 i = 0; i < 4; i++) {
     u32 slot = slot_of(place_of(p, to_round, i));
-    UNROLL for (u32 q = 0; q < QUADS; q++) {
-      quad part = tile[q * TILE + slot];
+    UNROLL for (u32 q = 0; q < WIDE_WORDS; q++) {
+      wide_word part = tile[q * TILE + slot];
       UNROLL for (u32 w = 0; w < 4; w++) x[i].limb[(4 * q + w) % fe_limbs] = part.word[w];
     }
   }
@@ -137,7 +137,7 @@ INLINE void twiddle_lower(fe *x, const GLOBAL fe *twiddles, pass p, u32 round, b
 
 // Cooley-Tukey butterflies, in which (a, b) becomes (a + z b, a - z b) for a twiddle z. It takes
 // the elements of the top round and leaves those of round 0.
-INLINE void split(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
+INLINE void split(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
   NO_UNROLL for (u32 round = round_count(p) - 1;; round--) {
     if (has_upper_stage(p, round)) {
       twiddle_upper(x, twiddles, p, round, inverse);
@@ -157,7 +157,7 @@ INLINE void split(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p
 // Gentleman-Sande butterflies, in which (a, b) becomes (a + b, z (a - b)). It takes the elements of
 // round 0 and leaves those of the top round. The loop counts down because NVRTC peels a round off
 // one that counts up, which doubles its code.
-INLINE void merge(fe *x, IN_SHARED quad *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
+INLINE void merge(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
   NO_UNROLL for (u32 left = round_count(p) - 1;; left--) {
     u32 round = round_count(p) - 1 - left;
     if (has_lower_stage(p, round)) {

@@ -32,7 +32,7 @@ INLINE void scale(fe *x, const GLOBAL fe *powers, table_shape shape, pass p, u32
 // A pass on the way from natural to bit-reversed order.
 KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p, u32 inverse,
                  const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
-  SHARED quad tile[QUADS * TILE];
+  SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
   load(x, values, p, top);
@@ -45,7 +45,7 @@ KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles,
 // A pass on the way from bit-reversed to natural order.
 KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p, u32 inverse,
                  const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
-  SHARED quad tile[QUADS * TILE];
+  SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
   load(x, values, p, 0);
@@ -58,7 +58,7 @@ KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles,
 // The last pass of an inverse transform and the first of a forward one, which have the same tiles.
 KERNEL ntt_turn(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p,
                 const GLOBAL fe *RESTRICT powers, table_shape shape) {
-  SHARED quad tile[QUADS * TILE];
+  SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
   load(x, values, p, top);

@@ -123,7 +123,9 @@ impl Error {
             Cause::Groth16(error) => kind_of_groth16(error),
             Cause::Shockwave(error) => kind_of_shockwave(error),
             Cause::Device(DeviceError::BadName(_)) => ErrorKind::Input,
-            Cause::Device(DeviceError::OutOfMemory { .. }) => ErrorKind::OutOfMemory,
+            Cause::Device(DeviceError::OutOfMemory { .. } | DeviceError::Full { .. }) => {
+                ErrorKind::OutOfMemory
+            }
             Cause::Device(_) => ErrorKind::Device,
             Cause::Other(kind, _) => *kind,
         }

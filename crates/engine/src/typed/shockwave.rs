@@ -65,7 +65,7 @@ impl<F: ShockwaveField> Prover<F> {
     /// Indexes `circuit` on the first of `devices`, and keeps the index there.
     pub fn new(devices: &Devices, circuit: &R1cs<F>) -> Result<Self> {
         let failover = Failover::new(Shockwave(circuit.clone()), devices)?;
-        let key = failover.current().value.0.key().clone();
+        let key = failover.current()?.value.0.key().clone();
         Ok(Self { failover, key })
     }
 

@@ -6,18 +6,18 @@
 //! # Adding a set of instructions
 //!
 //! 1. Name and detect it in [`Instructions`].
-//! 2. Implement [`Lanes`] for it in a file of its own, as `adx.rs` does. Eight lanes of 52-bit
-//!    multiply-adds need only `Words`, as in `avx512.rs`.
+//! 2. Implement [`Lanes`] for it in a file of its own. One lane of 64-bit limbs needs only `Rows`, as in
+//!    `montgomery/adx.rs`, and eight lanes of 52-bit multiply-adds only `Words`, as in `avx512.rs`.
 //! 3. Construct it in `with_lanes` below. The tests run every set that the processor has.
 
-#[cfg(target_arch = "x86_64")]
-mod adx;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod ifma;
 mod inverse;
 mod lanes;
 mod limbs;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod montgomery;
 mod portable;
 #[cfg(test)]
 mod tests;
@@ -29,11 +29,11 @@ use self::ifma::Ifma;
 use self::words::Plain;
 use crate::FieldSpec;
 
-#[cfg(target_arch = "x86_64")]
-pub use adx::Adx;
 pub use inverse::Inverter;
 pub use lanes::{Lanes, Mask};
 pub use limbs::negated_inverse;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub use montgomery::Montgomery;
 pub use portable::Portable;
 
 /// The bytes in a line of the caches.
@@ -92,8 +92,8 @@ fn with_lanes<const N: usize, const L: usize, M: WithLanes>(
     Some(match instructions {
         #[cfg(target_arch = "x86_64")]
         Instructions::Ifma => maker.with(Ifma::<_, N, L>::new(avx512::Avx512::new()?, modulus)),
-        #[cfg(target_arch = "x86_64")]
-        Instructions::Adx => maker.with(adx::Adx::new(modulus)?),
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        Instructions::Adx | Instructions::Arm64 => maker.with(Montgomery::new(modulus)?),
         Instructions::EmulatedIfma => maker.with(Ifma::<_, N, L>::new(Plain, modulus)),
         _ => return None,
     })
@@ -108,5 +108,10 @@ pub fn prefetch(address: *const u8) {
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address.addr()));
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: likewise.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
     }
 }

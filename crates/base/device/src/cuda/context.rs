@@ -11,6 +11,7 @@ use super::nvrtc::Nvrtc;
 use super::{Card, describe};
 use crate::driver::{Driver, Handle, Pinned, RawArg, Resource};
 use crate::error::ErrorExt;
+use crate::watchdog::Watchdog;
 use crate::{Error, GpuInfo, Program, Result};
 
 /// The card's primary context, which other CUDA libraries in the process share.
@@ -19,11 +20,13 @@ pub(crate) struct Context {
     context: Handle,
     nvrtc: &'static Nvrtc,
     architecture: i32,
+    watchdog: Watchdog,
 }
 
 impl Context {
     pub fn open(card: Card) -> Result<Self> {
         let (nvrtc, architecture) = card.compiler()?;
+        let watchdog = Watchdog::new(card.id)?;
         // SAFETY: the device came from the driver.
         let context = unsafe { result::primary_ctx::retain(card.device) }.map_err(|error| {
             let reason = format!("no context could be created ({}); check that the card is not full or in exclusive use", describe(error));
@@ -34,6 +37,7 @@ impl Context {
             context: Handle::of(context),
             nvrtc,
             architecture,
+            watchdog,
         })
     }
 
@@ -44,6 +48,7 @@ impl Context {
         action: &'static str,
         body: impl FnOnce() -> std::result::Result<T, DriverError>,
     ) -> Result<T> {
+        self.watchdog.check()?;
         // SAFETY: the context is retained for as long as `self` lives.
         let pushed = unsafe { sys::cuCtxPushCurrent_v2(self.context.pointer()) };
         let run = |()| {
@@ -53,8 +58,21 @@ impl Context {
             let restored = unsafe { sys::cuCtxPopCurrent_v2(&mut popped) };
             outcome.and_then(|value| restored.result().map(|()| value))
         };
-        (pushed.result().and_then(run))
-            .map_err(|error| Error::failed(self.card.id, action, describe(error)))
+        pushed
+            .result()
+            .and_then(run)
+            .map_err(|error| match error.0 {
+                sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::full(self.card.id, action),
+                _ => Error::failed(self.card.id, action, describe(error)),
+            })
+    }
+
+    /// Whether the stream or event that `query` asks about has finished.
+    fn poll(&self, query: impl FnOnce() -> sys::CUresult) -> Result<bool> {
+        self.call("running kernels", || match query() {
+            sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            other => other.result().map(|()| true),
+        })
     }
 }
 
@@ -85,7 +103,8 @@ impl Driver for Context {
         .map(Handle::of)
     }
 
-    fn kernel(&self, module: Handle, name: &str) -> Result<Handle> {
+    /// The kernel's launch bounds have made the compiler fit it to its work-groups.
+    fn kernel(&self, module: Handle, name: &'static str, _: usize) -> Result<Handle> {
         let name = CString::new(name).unwrap_or_default();
         self.call("finding a kernel", || unsafe {
             result::module::get_function(module.pointer(), name)
@@ -139,9 +158,8 @@ impl Driver for Context {
     }
 
     fn synchronize(&self, stream: Handle) -> Result<()> {
-        self.call("running kernels", || unsafe {
-            result::stream::synchronize(stream.pointer())
-        })
+        let is_idle = || self.poll(|| unsafe { sys::cuStreamQuery(stream.pointer()) });
+        self.watchdog.wait_until(is_idle)
     }
 
     unsafe fn write(
@@ -238,18 +256,11 @@ impl Driver for Context {
     }
 
     fn host_wait(&self, event: Handle) -> Result<()> {
-        self.call("running kernels", || unsafe {
-            result::event::synchronize(event.pointer())
-        })
+        self.watchdog.wait_until(|| self.is_done(event))
     }
 
     fn is_done(&self, event: Handle) -> Result<bool> {
-        self.call("running kernels", || {
-            match unsafe { result::event::query(event.pointer()) } {
-                Err(DriverError(sys::CUresult::CUDA_ERROR_NOT_READY)) => Ok(false),
-                other => other.map(|()| true),
-            }
-        })
+        self.poll(|| unsafe { sys::cuEventQuery(event.pointer()) })
     }
 
     fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration> {
@@ -264,7 +275,9 @@ impl Driver for Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: this balances the `retain` in `open`; everything made in the context holds `self`.
-        let _ = unsafe { result::primary_ctx::release(self.card.device) };
+        if self.watchdog.check().is_ok() {
+            // SAFETY: this balances the `retain` in `open`; everything made in the context holds `self`.
+            let _ = unsafe { result::primary_ctx::release(self.card.device) };
+        }
     }
 }

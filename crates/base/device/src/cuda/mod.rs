@@ -5,19 +5,22 @@ mod ahead;
 mod context;
 mod nvrtc;
 
+use std::path::Path;
+
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{DriverError, result, sys};
 
-use crate::{Api, DeviceId, Error, GpuInfo, Program, Result};
+use crate::{Api, DeviceId, Error, GpuInfo, PciAddress, Program, Result, pci};
 pub use ahead::cache_cubins;
 pub(crate) use context::Context;
 use nvrtc::Nvrtc;
 
 const OLDEST_DRIVER: i32 = 12_000;
 
-/// Compiles `program` for a compute capability such as 90. It needs NVRTC but no driver or card.
-pub fn compile_to_cubin(program: &Program, architecture: i32) -> Result<Vec<u8>> {
-    let nvrtc = Nvrtc::find(i32::MAX).map_err(|reason| Error::unavailable("cuda", reason))?;
+/// Compiles `program` for a compute capability such as 90, with the NVRTC in the file `library`. It
+/// needs no driver or card.
+pub fn compile_to_cubin(program: &Program, architecture: i32, library: &Path) -> Result<Vec<u8>> {
+    let nvrtc = Nvrtc::at(library).map_err(|reason| Error::unavailable("cuda", reason))?;
     nvrtc.compile(program, &program.text(&GpuInfo::reference()), architecture)
 }
 
@@ -77,16 +80,31 @@ impl Card {
         let clock_khz = get(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?;
         let memory_khz = get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
         let bus_bits = get(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?;
+        let architecture = 10 * get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+            + get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        // Before Volta, a product is put together from 16-bit ones.
+        let multiplies_per_clock = if architecture < 70 { 12.0 } else { 32.0 };
+        let pci_address = Some(PciAddress {
+            domain: get(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)? as u32,
+            bus: get(Attribute::CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)? as u32,
+            device: get(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)? as u32,
+        });
         let info = GpuInfo {
             name: result::device::get_name(device)?,
             api: Api::Cuda,
             has_ptx: true,
             is_cpu: false,
             units: units as usize,
-            multiplies_per_second: 32.0 * f64::from(units) * f64::from(clock_khz) * 1e3,
+            multiplies_per_second: multiplies_per_clock
+                * f64::from(units)
+                * f64::from(clock_khz)
+                * 1e3,
             // Memory transfers on both clock edges.
             bandwidth: (2e3 * f64::from(memory_khz) * f64::from(bus_bits) / 8.0).max(5e10),
+            upload_rate: pci::upload_rate(pci_address),
+            pci_address,
             memory,
+            is_integrated: get(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
             max_buffer: usize::MAX,
             max_group: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
             shared_memory: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?
@@ -94,8 +112,6 @@ impl Card {
             // More needs CUDA 12.1 and a recent card.
             max_arguments: 4096,
         };
-        let architecture = 10 * get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-            + get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         Ok(Self {
             id: DeviceId::Cuda(ordinal as usize),
             info,
@@ -116,7 +132,7 @@ impl Card {
             .ok_or_else(|| {
                 let (major, minor) = newest.version;
                 let reason = format!(
-                    "NVRTC {major}.{minor} cannot compile for sm_{}; install a version that can, or use OpenCL",
+                    "NVRTC {major}.{minor} cannot compile for sm_{}; install a version that can",
                     self.architecture
                 );
                 Error::unavailable(self.id, reason)

@@ -4,18 +4,25 @@
 //! run time: a CUDA 12 driver cannot load what NVRTC 13 makes.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
+use std::env;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 use libloading::Library;
+use parking_lot::Mutex;
 
 use crate::{Error, Program, Result};
 
 /// Names the library's file outright.
 const PATH_VARIABLE: &str = "PROOFMILL_NVRTC";
+/// These name the folder of a CUDA toolkit.
+const TOOLKIT_VARIABLES: [&str; 3] = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"];
 pub(super) const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+/// The compute capabilities of NVIDIA's embedded chips.
+const TEGRAS: [i32; 7] = [53, 62, 72, 87, 88, 101, 110];
 
 type Unit = *mut c_void;
 type Create = unsafe extern "C" fn(
@@ -42,15 +49,24 @@ pub(super) struct Nvrtc {
 }
 
 impl Nvrtc {
+    /// The one in the file `path`, which is loaded only once.
+    pub fn at(path: &Path) -> std::result::Result<&'static Self, String> {
+        static LOADED: Mutex<BTreeMap<PathBuf, &Nvrtc>> = Mutex::new(BTreeMap::new());
+        let mut loaded = LOADED.lock();
+        if !loaded.contains_key(path) {
+            let nvrtc = Self::load(path.into()).map_err(|error| error.to_string())?;
+            loaded.insert(path.into(), Box::leak(Box::new(nvrtc)));
+        }
+        Ok(loaded[path])
+    }
+
     /// The newest installed NVRTC whose major version is at most `newest_major`, or why there is none.
     pub fn find(newest_major: i32) -> std::result::Result<&'static Self, String> {
-        static NAMED: OnceLock<std::result::Result<Nvrtc, String>> = OnceLock::new();
         static INSTALLED: [OnceLock<Option<Nvrtc>>; 2] = [const { OnceLock::new() }; 2];
 
         let remedy = remedy(newest_major.min(MAJOR_VERSIONS[0]));
-        if let Some(path) = std::env::var_os(PATH_VARIABLE).filter(|path| !path.is_empty()) {
-            let load = || Self::load(path.into()).map_err(|error| error.to_string());
-            return match NAMED.get_or_init(load) {
+        if let Some(path) = env::var_os(PATH_VARIABLE).filter(|path| !path.is_empty()) {
+            return match Self::at(path.as_ref()) {
                 Ok(nvrtc) if nvrtc.version.0 <= newest_major => Ok(nvrtc),
                 Ok(_) => Err(format!(
                     "{PATH_VARIABLE} names an NVRTC newer than the driver; {remedy}"
@@ -73,15 +89,15 @@ impl Nvrtc {
             .ok_or(format!("NVRTC was not found; {remedy}"))
     }
 
+    /// The library path, and then where NVIDIA's installers and conda put it. Under WSL2 the driver
+    /// brings no OpenCL, so this search is the only way to the card.
     fn usual_paths(major: i32) -> Vec<PathBuf> {
-        if cfg!(windows) {
-            return vec![format!("nvrtc64_{major}0_0.dll").into()];
-        }
         let name = format!("libnvrtc.so.{major}");
-        vec![
-            name.clone().into(),
-            PathBuf::from("/usr/local/cuda/lib64").join(name),
-        ]
+        let named = (TOOLKIT_VARIABLES.into_iter().filter_map(env::var_os)).map(PathBuf::from);
+        let installed = ["/usr/local/cuda".into(), format!("/usr/local/cuda-{major}")];
+        let toolkits = (named.filter(|it| it.is_absolute())).chain(installed.map(PathBuf::from));
+        let files = toolkits.flat_map(|it| ["lib64", "lib"].map(|lib| it.join(lib).join(&name)));
+        std::iter::once(PathBuf::from(&name)).chain(files).collect()
     }
 
     fn load(path: PathBuf) -> std::result::Result<Self, libloading::Error> {
@@ -119,11 +135,9 @@ impl Nvrtc {
         }
     }
 
-    /// What to compile for, to run on a card of `architecture`. A cubin also runs on the later minor
-    /// versions of its major one.
+    /// What to compile for, to run on a card of `architecture`.
     pub fn target(&self, architecture: i32) -> Option<i32> {
-        let runs = |known: &i32| (architecture / 10 * 10..=architecture).contains(known);
-        self.architectures.iter().copied().filter(runs).max()
+        target_among(&self.architectures, architecture)
     }
 
     /// What the cache knows its cubins by.
@@ -183,6 +197,20 @@ impl Nvrtc {
     }
 }
 
+/// A cubin also runs on the later minor versions of its major one, unless either is a Tegra's.
+fn target_among(known: &[i32], architecture: i32) -> Option<i32> {
+    let runs = |target: &i32| {
+        let is_tegra = TEGRAS.contains(target) || TEGRAS.contains(&architecture);
+        let oldest = if is_tegra {
+            architecture
+        } else {
+            architecture / 10 * 10
+        };
+        (oldest..=architecture).contains(target)
+    };
+    known.iter().copied().filter(runs).max()
+}
+
 /// How to get NVRTC of this major version.
 fn remedy(major: i32) -> String {
     // NVIDIA dropped the suffix from its packages' names with version 13.
@@ -199,6 +227,17 @@ fn remedy(major: i32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_card_never_gets_a_tegras_binary_nor_a_tegra_a_cards() {
+        let version_12_8 = [70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 120];
+        for (card, target) in [(103, 100), (121, 120), (101, 101), (87, 87), (89, 89)] {
+            assert_eq!(target_among(&version_12_8, card), Some(target));
+        }
+        assert_eq!(target_among(&[80, 86, 87], 89), Some(86));
+        assert_eq!(target_among(&[80, 86], 87), None);
+        assert_eq!(target_among(&version_12_8, 110), None);
+    }
 
     #[test]
     fn the_remedy_names_the_package_of_the_version_that_it_asks_for() {

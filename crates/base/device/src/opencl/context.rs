@@ -17,13 +17,15 @@ use parking_lot::Mutex;
 use super::Card;
 use crate::driver::{Driver, Handle, Pinned, RawArg, Resource};
 use crate::error::ErrorExt;
+use crate::watchdog::Watchdog;
 use crate::{Error, GpuInfo, Program, Result};
 
 pub(crate) struct Context {
     card: Card,
     /// Maps and unmaps pinned memory, and places new buffers.
-    mapping_queue: queue::CommandQueue,
-    context: opencl3::context::Context,
+    mapping_queue: ManuallyDrop<queue::CommandQueue>,
+    context: ManuallyDrop<opencl3::context::Context>,
+    watchdog: Watchdog,
     /// A kernel's arguments are shared state until it is enqueued.
     launching: Mutex<()>,
 }
@@ -41,15 +43,20 @@ impl Context {
         #[allow(deprecated, reason = "its replacement needs OpenCL 2.0")]
         let mapping_queue = queue::CommandQueue::create_default(&context, 0).map_err(refused)?;
         Ok(Self {
+            watchdog: Watchdog::new(card.id)?,
             card,
-            mapping_queue,
-            context,
+            mapping_queue: ManuallyDrop::new(mapping_queue),
+            context: ManuallyDrop::new(context),
             launching: Mutex::new(()),
         })
     }
 
     fn check<T>(&self, action: &'static str, status: std::result::Result<T, cl_int>) -> Result<T> {
-        status.map_err(|code| Error::failed(self.card.id, action, ClError(code)))
+        self.watchdog.check()?;
+        status.map_err(|code| match code {
+            CL_MEM_OBJECT_ALLOCATION_FAILURE => Error::full(self.card.id, action),
+            _ => Error::failed(self.card.id, action, ClError(code)),
+        })
     }
 
     /// Checks an enqueued command and drops its event.
@@ -68,6 +75,18 @@ impl Context {
                 format!("-w -cl-std=CL1.2 -cl-nv-maxrregcount={registers}")
             }
             _ => "-w -cl-std=CL1.2".into(),
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if self.watchdog.check().is_ok() {
+            // SAFETY: nothing uses them after this.
+            unsafe {
+                ManuallyDrop::drop(&mut self.mapping_queue);
+                ManuallyDrop::drop(&mut self.context);
+            }
         }
     }
 }
@@ -129,14 +148,24 @@ impl Driver for Context {
         Ok(Handle::of(Box::into_raw(Box::new(built))))
     }
 
-    fn kernel(&self, module: Handle, name: &str) -> Result<Handle> {
+    fn kernel(&self, module: Handle, name: &'static str, group: usize) -> Result<Handle> {
+        let action = "finding a kernel";
         let built = unsafe { &*module.pointer::<program::Program>() };
-        let name = CString::new(name).unwrap_or_default();
-        self.check(
-            "finding a kernel",
-            kernel::create_kernel(built.get(), &name),
-        )
-        .map(Handle::of)
+        let text = CString::new(name).unwrap_or_default();
+        let function = self.check(action, kernel::create_kernel(built.get(), &text))?;
+        let owner = kernel::Kernel::new(function);
+        let most = owner.get_work_group_size(self.card.device.id());
+        let most = self.check(action, most.map_err(|error| error.0))?;
+        // NVIDIA's compiler fits a kernel to its work-groups, and may report less than it can run.
+        if most < group && !self.card.info.has_ptx {
+            return Err(Error::WorkGroup {
+                device: self.card.id.to_string(),
+                kernel: name,
+                most,
+            });
+        }
+        std::mem::forget(owner);
+        Ok(Handle::of(function))
     }
 
     fn free_memory(&self) -> Result<Option<usize>> {
@@ -144,6 +173,7 @@ impl Driver for Context {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<Handle>> {
+        self.watchdog.check()?;
         if bytes > self.card.info.max_buffer {
             return Ok(None);
         }
@@ -169,6 +199,7 @@ impl Driver for Context {
     }
 
     fn pin(&self, bytes: usize) -> Result<Pinned> {
+        self.watchdog.check()?;
         let action = "pinning host memory";
         let flags = memory::CL_MEM_READ_WRITE | memory::CL_MEM_ALLOC_HOST_PTR;
         let buffer = self.check(action, unsafe {
@@ -198,6 +229,9 @@ impl Driver for Context {
     }
 
     fn release(&self, resource: Resource) {
+        if self.watchdog.check().is_err() {
+            return;
+        }
         // After a fault every call may fail, and the context's end frees what is left.
         let _ = unsafe {
             match resource {
@@ -237,7 +271,13 @@ impl Driver for Context {
     }
 
     fn synchronize(&self, stream: Handle) -> Result<()> {
-        self.check("running kernels", queue::finish(stream.pointer()))
+        if self.card.info.is_cpu {
+            return self.check("running kernels", queue::finish(stream.pointer()));
+        }
+        let end = self.record(stream, false)?;
+        let waited = self.host_wait(end);
+        self.release(Resource::Event(end));
+        waited
     }
 
     unsafe fn write(
@@ -262,6 +302,7 @@ impl Driver for Context {
     }
 
     fn read(&self, stream: Handle, source: Handle, offset: usize, target: &mut [u8]) -> Result<()> {
+        self.watchdog.check()?;
         self.enqueued("downloading", unsafe {
             queue::enqueue_read_buffer(
                 stream.pointer(),
@@ -383,6 +424,11 @@ impl Driver for Context {
     }
 
     fn host_wait(&self, done: Handle) -> Result<()> {
+        // Polling would take a core from a processor's kernels, whose time has no bound either.
+        if !self.card.info.is_cpu {
+            self.watchdog.wait_until(|| self.is_done(done))?;
+        }
+        // Only this makes what the commands did visible to the host.
         self.check("running kernels", event::wait_for_events(&[done.pointer()]))
     }
 

@@ -3,16 +3,20 @@
 mod context;
 #[cfg(unix)]
 mod signals;
+mod vendor;
+
+use std::num::NonZeroUsize;
 
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use parking_lot::Mutex;
 
 use crate::memory::largest_within;
-use crate::{Api, DeviceId, Error, GpuInfo, Result};
+use crate::{Api, DeviceId, Error, GpuInfo, Result, pci};
 pub(crate) use context::Context;
 
-const NVIDIA_VENDOR_ID: u32 = 0x10de;
+/// Lowers the limit on the threads of a work-group.
+const GROUP_VARIABLE: &str = "PROOFMILL_WORK_GROUP";
 /// A processor runs a work-group as a loop, so large groups gain nothing there.
 const LARGEST_CPU_GROUP: usize = 64;
 /// Half of what OpenCL 1.2's full profile promises.
@@ -66,16 +70,16 @@ impl Card {
         let is_cpu =
             device.dev_type()? & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU;
         let extensions = device.extensions()?;
-        let has_ptx = device.vendor_id()? == NVIDIA_VENDOR_ID
-            && extensions.contains("cl_nv_compiler_options");
+        let maker = device.vendor_id()?;
+        let name = device.name()?.trim().to_owned();
+        let has_ptx = maker == vendor::NVIDIA && extensions.contains("cl_nv_compiler_options");
         let units = device.max_compute_units()?.max(1);
         let multiplies_per_clock = if is_cpu {
             0.5
-        } else if has_ptx {
-            32.0
         } else {
-            8.0
+            vendor::multiplies_per_clock(maker, &name)
         };
+        let pci_address = vendor::pci_address(&device, &extensions);
         let clock = f64::from(device.max_clock_frequency()?.max(500)) * 1e6;
         let multiplies_per_second = multiplies_per_clock * f64::from(units) * clock;
         // The first dimension has a limit of its own.
@@ -84,7 +88,7 @@ impl Card {
             .clamp(1, if is_cpu { LARGEST_CPU_GROUP } else { 1024 });
         let memory = device.global_mem_size()? as usize;
         let info = GpuInfo {
-            name: device.name()?.trim().to_owned(),
+            name,
             api: Api::OpenCl,
             has_ptx,
             is_cpu,
@@ -92,7 +96,11 @@ impl Card {
             multiplies_per_second,
             // OpenCL has no query for bandwidth. Cards move 0.1 to 0.6 bytes per multiply-add.
             bandwidth: multiplies_per_second * if is_cpu { 4.0 } else { 0.4 },
+            upload_rate: pci::upload_rate(pci_address),
+            pci_address,
             memory,
+            // OpenCL 2.0 deprecated the query, so a driver may refuse it.
+            is_integrated: !is_cpu && device.host_unified_memory().unwrap_or(false),
             max_buffer: largest_within(device.max_mem_alloc_size()? as usize),
             max_group: 1 << largest_group.ilog2(),
             shared_memory: (device.local_mem_size()? as usize).min(48 << 10),
@@ -121,6 +129,19 @@ impl Card {
             software,
             shortcoming,
         })
+    }
+
+    /// Keeps its work-groups to at most `threads`, and to what the environment allows.
+    pub fn with_groups_of(mut self, threads: Option<usize>) -> Result<Self> {
+        let text = std::env::var(GROUP_VARIABLE).unwrap_or_default();
+        let reason =
+            || format!("{GROUP_VARIABLE} is {text:?}; unset it, or give a number of threads");
+        let named = (!text.trim().is_empty()).then(|| text.trim().parse::<NonZeroUsize>());
+        let named = (named.transpose()).map_err(|_| Error::unavailable(self.id, reason()))?;
+        for limit in threads.into_iter().chain(named.map(usize::from)) {
+            self.info.max_group = self.info.max_group.min(1 << limit.max(1).ilog2());
+        }
+        Ok(self)
     }
 
     /// Whether the device could be opened, without creating a context.

@@ -8,8 +8,8 @@ use std::hint::select_unpredictable;
 
 use num_bigint::BigUint;
 use proofmill_arith::FieldSpec;
-#[cfg(target_arch = "x86_64")]
-use proofmill_arith::cpu::Adx;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use proofmill_arith::cpu::Montgomery;
 use proofmill_arith::cpu::{Inverter, negated_inverse};
 
 use super::integer::{self, Wide, ZERO};
@@ -32,8 +32,8 @@ pub(crate) struct Field {
     pub longest_dot: usize,
     negated_inverse: u64,
     inverter: Inverter,
-    #[cfg(target_arch = "x86_64")]
-    adx: Option<Adx<4>>,
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    assembly: Option<Montgomery<4>>,
 }
 
 impl Field {
@@ -53,11 +53,11 @@ impl Field {
             longest_dot: (primes_in_r[0] as usize - 1).min(LONGEST_DOT),
             negated_inverse: negated_inverse(modulus[0]),
             inverter: Inverter::new(&FieldSpec::new(prime.clone(), 8)),
-            #[cfg(target_arch = "x86_64")]
-            adx: {
-                use proofmill_device::Instructions::{Adx as Scalar, Ifma};
-                let is_wanted = matches!(proofmill_arith::cpu::instructions(), Scalar | Ifma);
-                Adx::new(modulus).filter(|_| is_wanted)
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+            assembly: {
+                use proofmill_device::Instructions::{Adx, Arm64, Ifma};
+                let is_wanted = matches!(proofmill_arith::cpu::instructions(), Adx | Arm64 | Ifma);
+                Montgomery::new(modulus).filter(|_| is_wanted)
             },
         }
     }
@@ -91,9 +91,9 @@ impl Field {
     /// The sum of the Montgomery products `a[k] b[k] / R`, for K up to [`Self::longest_dot`].
     #[inline(always)]
     pub fn dot<const K: usize>(&self, a: [&Wide; K], b: [&Wide; K]) -> Wide {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(adx) = &self.adx {
-            return adx.dot(a, b);
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        if let Some(assembly) = &self.assembly {
+            return assembly.dot(a, b);
         }
         self.portable_dot(&a, &b, 4)
     }
@@ -117,15 +117,15 @@ impl Field {
 
     #[inline(always)]
     fn multiply_limb(&self, a: &Wide, limb: u64) -> Wide {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(adx) = &self.adx {
-            return adx.mul_limb(a, limb);
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        if let Some(assembly) = &self.assembly {
+            return assembly.mul_limb(a, limb);
         }
         self.portable_dot(&[a], &[&integer::from_limb(limb)], 1)
     }
 
     /// The sum of `a[k] b[k] / 2^(64 limbs)`, where each `b[k]` has so many `limbs`. The bounds are
-    /// those of `Adx::dot`.
+    /// those of `Montgomery::dot`.
     #[inline(never)]
     pub(super) fn portable_dot(&self, a: &[&Wide], b: &[&Wide], limbs: usize) -> Wide {
         let add_row = |sum: &mut [u64; 5], row: &Wide, factor: u64| {

@@ -22,6 +22,8 @@ const PIECE: usize = 8;
 const FAN_IN: usize = 16;
 /// Enough terms to fill a large card.
 const LONGEST_BLOCK: usize = 1 << 19;
+/// The products of coordinates in a doubling and an addition.
+const PRODUCTS_FOR_A_BIT: usize = 19;
 /// Terms or sums that a thread of the host handles at a time.
 const HOST_TASK: usize = 1 << 10;
 /// The pool rounds each buffer up, so the buffers ask for only this part of what is free.
@@ -61,9 +63,12 @@ impl Backend {
     pub fn new<C: Curve>(gpu: &Gpu, terms: usize) -> Result<Self> {
         let point = size_of::<Affine<C>>();
         let scalar = size_of::<C::ScalarField>();
-        // At worst, every term is a run and a piece.
+        // At worst, every term is a run and a piece, and every bit of it is set.
+        let multiplies = (8 * scalar * PRODUCTS_FOR_A_BIT) as f64
+            * GroupSpec::of::<C>().multiplies_per_product();
         let block_length = (gpu.unreserved() / BUDGET_DIVISOR / (3 * point + scalar + 12))
             .min(gpu.info().max_buffer / (2 * point))
+            .min(gpu.info().items_per_launch(multiplies))
             .min(terms)
             .clamp(PIECE, LONGEST_BLOCK);
         Ok(Self {

@@ -87,8 +87,7 @@ impl Workload<'_> {
 
     /// Seconds for one product of coordinates in arkworks.
     fn product_seconds(&self) -> f64 {
-        let base_products = 2 * self.group.degree() - 1;
-        base_products as f64 * self.group.base().multiplies_per_product() * SECONDS_PER_MULTIPLY
+        self.group.multiplies_per_product() * SECONDS_PER_MULTIPLY
     }
 
     /// One batched addition with the instructions in force, in products of arkworks.
@@ -97,7 +96,7 @@ impl Workload<'_> {
         let is_fast = cpu::has_lanes(group.base()) && (group.degree() == 1 || group.is_complex());
         match cpu::instructions() {
             Instructions::Ifma if is_fast => 1.5,
-            Instructions::Adx if is_fast => 5.5,
+            Instructions::Adx | Instructions::Arm64 if is_fast => 5.5,
             _ => 7.5,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use proofmill_arith::GroupSpec;
 use proofmill_device::{Buffer, Gpu, Result, Stream, args, timeline};
 
 use super::shared_sort::SharedSort;
@@ -11,6 +12,9 @@ use crate::stages::programs;
 
 /// Points gathered in host memory at a time.
 const GATHER_POINTS: usize = 1 << 14;
+/// The time of a doubling, and of taking a point to affine form, in products of coordinates.
+const DOUBLING_PRODUCTS: usize = 9;
+const AFFINE_PRODUCTS: usize = 60;
 
 /// The multiples of the base vectors that share one sort.
 pub(super) struct Table {
@@ -33,7 +37,6 @@ impl Table {
         let filling = gpu.stream()?;
         let kept = sort.kept();
         let kept_bases = sort.kept_bases();
-        let stride = if shape.doublings > 0 { 1 } else { shape.stride };
         let mut table = Self {
             points: Vec::new(),
             slots: None,
@@ -45,11 +48,8 @@ impl Table {
                 None => upload_range(&copying, column, 0..kept, &points)?,
             }
             if shape.copies() > 1 {
-                let fill = gpu
-                    .module(&programs::table(gpu.info(), column.group()))?
-                    .kernel("fill_table")?;
                 filling.wait_for(&copying.record()?)?;
-                filling.launch(&fill, kept, args![&points, kept, shape.copies(), stride])?;
+                fill(&filling, column.group(), &points, kept, shape)?;
             }
             table.points.push(points);
         }
@@ -65,6 +65,32 @@ impl Table {
         filling.synchronize()?;
         Ok(table)
     }
+}
+
+/// Computes the further copies of the first `count` of `points`, in launches that are short enough.
+fn fill(
+    stream: &Stream,
+    group: &GroupSpec,
+    points: &Buffer,
+    count: usize,
+    shape: TableShape,
+) -> Result<()> {
+    let gpu = stream.gpu();
+    let kernel = (gpu.module(&programs::table(gpu.info(), group))?).kernel("fill_table")?;
+    let copies = shape.copies();
+    let stride = if shape.doublings > 0 { 1 } else { shape.stride };
+    let products = (copies - 1) * (stride * DOUBLING_PRODUCTS + AFFINE_PRODUCTS);
+    let batch = (gpu.info()).items_per_launch(products as f64 * group.multiplies_per_product());
+    for first in (0..count).step_by(batch) {
+        // No wait is then for more than one launch, which the time limit on waits relies on.
+        if first > 0 {
+            stream.synchronize()?;
+        }
+        let end = count.min(first.saturating_add(batch));
+        let arguments = args![points, count, copies, stride, first, end];
+        stream.launch(&kernel, end - first, arguments)?;
+    }
+    Ok(())
 }
 
 /// Uploads the bases at `range` to the start of `target`.

@@ -15,7 +15,7 @@ pub(crate) struct Choice {
 pub(crate) enum Refusal {
     /// The least memory that would do.
     Needs(usize),
-    /// The manual settings are beyond the kernels' or the device's limits.
+    /// The settings are beyond the kernels' or the device's limits.
     Impossible,
 }
 

@@ -130,6 +130,20 @@ impl<'a> Model<'a> {
         one_pass * job.input.vectors.div_ceil(schedule.vectors) as f64
     }
 
+    /// A bound on the time of any one kernel: that of a chunk's sort, or of its slowest base vector.
+    pub fn longest_launch(&self) -> f64 {
+        let Pass { job, schedule } = self.pass;
+        let columns = job.groups.iter().zip(&schedule.rounds);
+        let time = |(group, rounds): (&GroupSpec, &usize)| {
+            if self.pipeline.accumulation.is_per_term() {
+                self.multiply_terms(group)
+            } else {
+                self.sort().max(self.accumulate(group, *rounds))
+            }
+        };
+        columns.map(time).fold(0.0, f64::max)
+    }
+
     /// The time to move `bytes` within the card.
     fn traffic(&self, bytes: f64) -> f64 {
         bytes / (fitted::BANDWIDTH_EFFICIENCY * self.pass.job.info.bandwidth)
@@ -158,7 +172,7 @@ impl<'a> Model<'a> {
     fn upload(&self) -> f64 {
         let Pass { job, schedule } = self.pass;
         let list = |bytes_a_term: usize| {
-            fitted::UPLOAD_SECONDS + (schedule.chunk * bytes_a_term) as f64 / fitted::UPLOAD_RATE
+            fitted::UPLOAD_SECONDS + (schedule.chunk * bytes_a_term) as f64 / job.info.upload_rate
         };
         let mut seconds = 0.0;
         if schedule.table.streamed {

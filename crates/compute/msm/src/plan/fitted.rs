@@ -105,10 +105,8 @@ pub const POINTS_MOVED_TO_ADD: f64 = 2.5;
 
 // The host.
 
-/// Bytes a second from ordinary host memory through the pinned ring: the slope of an upload's time
-/// in the trace of a run without `--on-device`.
-pub const UPLOAD_RATE: f64 = 3e10;
-/// The time for an upload to get going: the intercept of the same line.
+/// The time for an upload to get going: the intercept of the line through the uploads' times, in the
+/// trace of a run without `--on-device`. Its slope is the card's `upload_rate`.
 pub const UPLOAD_SECONDS: f64 = 1.5e-4;
 /// A host core's time for each 32-bit multiplication of a product. With the next, it explains the
 /// time from the end of the last kernel to the end of the sum.

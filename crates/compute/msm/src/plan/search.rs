@@ -191,9 +191,16 @@ impl Planner<'_> {
         if working_bytes > budget {
             return Err(Refusal::Needs(working_bytes));
         }
+        let model = Model::new(pass, self.pipeline);
+        // The search then tries shorter chunks. Manual settings may take as long as they do.
+        let is_manual = self.plan.chunk.is_some() || self.plan.threads.is_some();
+        let could_halve = !is_manual && schedule.chunk >= 2 * SHORTEST_CHUNK;
+        if could_halve && model.longest_launch() > self.job.info.longest_launch() {
+            return Err(Refusal::Impossible);
+        }
         Ok(Choice {
             schedule: schedule.clone(),
-            seconds: Model::new(pass, self.pipeline).seconds(),
+            seconds: model.seconds(),
             working_bytes,
         })
     }

@@ -161,6 +161,27 @@ fn ample_memory_buys_a_full_table_and_wide_windows() {
 }
 
 #[test]
+fn a_slow_card_gets_short_launches() {
+    let mut case = Case::new(&[g1(), g2()], 1 << 23);
+    assert_eq!(case.schedule(&Options::default()).chunk, 1 << 23);
+    case.info.units = 8;
+    case.info.multiplies_per_second = 1e11;
+    case.info.bandwidth = 4e10;
+    let schedule = case.schedule(&Options::default());
+    // Each digit takes at least 6 products in the extension, of 3 times 136 multiplications.
+    let multiplies = (schedule.chunk * schedule.digits(254) * 6 * 3 * 136) as f64;
+    assert!((0.05..0.25).contains(&(multiplies / 1e11)), "{schedule:?}");
+}
+
+#[test]
+fn a_slow_link_shows_in_the_time_of_streamed_bases() {
+    let mut case = Case::new(&[g1()], 1 << 22);
+    case.info.upload_rate = 1e9;
+    let choice = case.plan(&Options::default().uses(1), AMPLE).unwrap();
+    assert!((0.26..0.32).contains(&choice.seconds), "{choice:?}");
+}
+
+#[test]
 fn plans_fit_their_budget_and_more_memory_never_slows_them() {
     let case = Case::new(&[g1()], 1 << 22);
     let mut previous = f64::INFINITY;

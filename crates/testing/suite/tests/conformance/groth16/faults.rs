@@ -3,6 +3,7 @@
 use std::sync::Barrier;
 
 use ark_bn254::Bn254;
+use proofmill_device::DevicesExt;
 use proofmill_device::Error::Failed;
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_groth16::Error;
@@ -141,6 +142,38 @@ fn a_proof_is_redone_on_the_next_device() {
     let prover = dense.prover(&devices);
     assert!(is_on_cpu(&prover));
     dense.assert_proves(&prover, 0);
+}
+
+#[test]
+fn a_launch_that_finds_no_memory_retires_no_device() {
+    let dense = Dense::new(4);
+    let (saboteur, devices) = Saboteur::on_first_device();
+    let prover = dense.prover(&devices);
+    saboteur.starve_launches(3..4);
+    dense.assert_proves(&prover, 0);
+    assert!(!is_on_cpu(&prover));
+
+    saboteur.starve_launches(ALL);
+    dense.assert_proves(&prover, 1);
+    assert!(is_on_cpu(&prover));
+}
+
+#[test]
+fn a_card_that_fills_up_gets_a_smaller_plan() {
+    let dense = Dense::new(8);
+    let options = Options::default().plan("window=8,levels=32".parse().unwrap());
+    for is_loaded_first in [false, true] {
+        let (saboteur, devices) = Saboteur::on_named_device();
+        let load = || Prover::new(&devices, &dense.key, &options).unwrap();
+        let loaded = Some(load()).filter(|_| is_loaded_first);
+        // The tables no longer fit, or they do and a proof's working memory does not.
+        let tables = devices.memory_use().peak;
+        let room = if is_loaded_first { tables } else { tables - 1 };
+        saboteur.leave_room(room);
+        let prover = loaded.unwrap_or_else(load);
+        dense.assert_proves(&prover, 0);
+        assert!(devices.refusals() > 0 && devices.memory_use().held <= room);
+    }
 }
 
 #[test]

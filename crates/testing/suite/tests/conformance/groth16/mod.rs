@@ -2,6 +2,7 @@
 
 mod cases;
 mod crafted;
+mod cuda_text;
 mod faults;
 mod initial_key;
 mod keys;

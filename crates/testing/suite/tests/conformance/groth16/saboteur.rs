@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
 use proofmill_device::{Devices, Error, Faults, Result};
-use proofmill_testkit::accelerator_name;
+use proofmill_testkit::{accelerator, accelerator_name};
 
 use crate::groth16::cases::unshared;
 
@@ -28,6 +28,8 @@ pub struct Saboteur(Mutex<State>);
 struct State {
     launches: usize,
     failing: Range<usize>,
+    is_full: bool,
+    room: Option<usize>,
     downloads: usize,
     corrupted: Option<(Range<usize>, Corruption)>,
 }
@@ -61,6 +63,17 @@ impl Saboteur {
         };
     }
 
+    /// Has these launches, counted from now, find no memory.
+    pub fn starve_launches(&self, failing: Range<usize>) {
+        self.fail_launches(failing);
+        self.0.lock().is_full = true;
+    }
+
+    /// Has another program take all but `bytes` of the card.
+    pub fn leave_room(&self, bytes: usize) {
+        self.0.lock().room = Some(bytes);
+    }
+
     /// Corrupts these downloads, counted from now.
     pub fn corrupt_downloads(&self, which: Range<usize>, corruption: Corruption) {
         *self.0.lock() = State {
@@ -82,11 +95,20 @@ impl Faults for Saboteur {
     fn before_launch(&self, kernel: &str) -> Result<()> {
         let mut state = self.0.lock();
         state.launches += 1;
-        if state.failing.contains(&(state.launches - 1)) {
-            Err(Error::failed("the test's device", "launching", kernel))
-        } else {
-            Ok(())
+        if !state.failing.contains(&(state.launches - 1)) {
+            return Ok(());
         }
+        let action = "launching";
+        Err(if state.is_full {
+            let device = accelerator().open()?[0].id().to_string();
+            Error::Full { device, action }
+        } else {
+            Error::failed("the test's device", action, kernel)
+        })
+    }
+
+    fn has_room_for(&self, bytes: usize) -> bool {
+        self.0.lock().room.is_none_or(|room| bytes <= room)
     }
 
     fn after_download(&self, bytes: &mut [u8]) {

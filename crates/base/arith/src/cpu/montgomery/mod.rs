@@ -1,23 +1,24 @@
-//! Montgomery arithmetic on one value at a time, in 64-bit limbs. Intel's ADX instructions `adcx`
-//! and `adox` carry through different flags, so two chains of additions can run side by side.
+//! Montgomery arithmetic on one value at a time, in 64-bit limbs. Each processor has its own assembly for
+//! the rows of a product.
 //!
 //! A product interleaves multiplication and reduction, as in the CIOS method of Koç, Acar and Kaliski,
 //! "Analyzing and comparing Montgomery multiplication algorithms" (IEEE Micro, 1996).
-#![allow(unsafe_code)]
 
-use std::arch::asm;
-use std::arch::x86_64::{_addcarry_u64, _subborrow_u64};
+#[cfg_attr(target_arch = "x86_64", path = "adx.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "arm64.rs")]
+mod rows;
+
 use std::hint::select_unpredictable;
 
-use proofmill_device::Instructions;
-
+use self::rows::{Rows, add, subtract};
 use super::limbs::{limbs_of, negated_inverse, write_limbs};
 use super::{Lanes, Mask};
 
 /// A field of four or six limbs whose modulus leaves the top bit clear. Every value is fully
-/// reduced. One exists only on a processor with BMI2 and ADX.
+/// reduced.
 #[derive(Clone, Copy)]
-pub struct Adx<const N: usize> {
+pub struct Montgomery<const N: usize> {
+    rows: Rows,
     modulus: [u64; N],
     /// -1 / p mod 2^64.
     negated_inverse: u64,
@@ -30,70 +31,12 @@ struct Sum<const N: usize> {
     top: u64,
 }
 
-/// Expands `$emit` with the number of the top register, and for each limb its
-/// offset and the registers of its product.
-macro_rules! for_size {
-    ($emit:ident!($($argument:tt)*)) => {
-        match N {
-            4 => $emit!($($argument)*; 4; 0 0 1, 8 1 2, 16 2 3, 24 3 4),
-            _ => $emit!($($argument)*; 6; 0 0 1, 8 1 2, 16 2 3, 24 3 4, 32 4 5, 40 5 6),
-        }
-    };
-}
-
-/// Sets the sum to `$limb` times the limbs at `$from`.
-macro_rules! first_row {
-    ($limbs:ident, $top:ident, $from:expr, $limb:expr; $last:literal;
-     0 0 1, $($offset:literal $low:literal $high:literal),*) => {
-        asm!(
-            "xor {low:e}, {low:e}",
-            "mulx {1}, {0}, [{from}]",
-            $(
-                concat!("mulx {", $high, "}, {low}, [{from} + ", $offset, "]"),
-                concat!("adc {", $low, "}, {low}"),
-            )*
-            concat!("adc {", $last, "}, 0"),
-            out(reg) $limbs[0],
-            $(out(reg) $limbs[$low],)*
-            out(reg) $top,
-            from = in(reg) $from,
-            low = out(reg) _,
-            in("rdx") $limb,
-            options(pure, readonly, nostack),
-        )
-    };
-}
-
-/// Adds `$limb` times the limbs at `$from` to the sum: the low halves of the products on one carry
-/// chain, and high halves on the other.
-macro_rules! add_row {
-    ($limbs:ident, $top:ident, $from:expr, $limb:expr; $last:literal;
-     $($offset:literal $low:literal $high:literal),*) => {
-        asm!(
-            "xor {low:e}, {low:e}",
-            $(
-                concat!("mulx {high}, {low}, [{from} + ", $offset, "]"),
-                concat!("adox {", $low, "}, {low}"),
-                concat!("adcx {", $high, "}, {high}"),
-            )*
-            "mov {low:e}, 0",
-            concat!("adox {", $last, "}, {low}"),
-            $(inout(reg) $limbs[$low],)*
-            inout(reg) $top,
-            from = in(reg) $from,
-            low = out(reg) _,
-            high = out(reg) _,
-            in("rdx") $limb,
-            options(pure, readonly, nostack),
-        )
-    };
-}
-
-impl<const N: usize> Adx<N> {
+impl<const N: usize> Montgomery<N> {
     /// The field of `modulus`, if this processor has the instructions.
     pub fn new(modulus: [u64; N]) -> Option<Self> {
         const { assert!(N == 4 || N == 6) };
-        Instructions::Adx.is_available().then(|| Self {
+        Rows::new().map(|rows| Self {
+            rows,
             modulus,
             negated_inverse: negated_inverse(modulus[0]),
         })
@@ -105,10 +48,10 @@ impl<const N: usize> Adx<N> {
     /// (K p / R + 1) p, which is then below 2 p.
     #[inline(always)]
     pub fn dot<const K: usize>(&self, a: [&[u64; N]; K], b: [&[u64; N]; K]) -> [u64; N] {
-        let mut sum = self.row(a[0], b[0][0]);
+        let mut sum = self.rows.product(a[0], b[0][0]);
         for limb in 0..N {
             for term in usize::from(limb == 0)..K {
-                sum = self.plus_row(sum, a[term], b[term][limb]);
+                sum = self.rows.plus(sum, a[term], b[term][limb]);
             }
             sum = self.divided(sum);
         }
@@ -118,29 +61,7 @@ impl<const N: usize> Adx<N> {
     /// `a` `limb` / 2^64 mod p.
     #[inline(always)]
     pub fn mul_limb(&self, a: &[u64; N], limb: u64) -> [u64; N] {
-        self.reduced(self.divided(self.row(a, limb)).limbs)
-    }
-
-    /// The product of `a` and one `limb`, which is one row of a long multiplication.
-    #[inline(always)]
-    fn row(&self, a: &[u64; N], limb: u64) -> Sum<N> {
-        let (mut limbs, top): ([u64; N], u64);
-        limbs = [0; N];
-        let places = &mut limbs[..];
-        // SAFETY: `self` shows that the processor has the instructions. They read the N limbs of
-        // `a`, and write only the registers that are declared.
-        unsafe { for_size!(first_row!(places, top, a.as_ptr(), limb)) };
-        Sum { limbs, top }
-    }
-
-    /// `sum` plus the product of `a` and `limb`. The result must fit in N + 1 limbs.
-    #[inline(always)]
-    fn plus_row(&self, sum: Sum<N>, a: &[u64; N], limb: u64) -> Sum<N> {
-        let Sum { mut limbs, mut top } = sum;
-        let places = &mut limbs[..];
-        // SAFETY: as in `row`.
-        unsafe { for_size!(add_row!(places, top, a.as_ptr(), limb)) };
-        Sum { limbs, top }
+        self.reduced(self.divided(self.rows.product(a, limb)).limbs)
     }
 
     /// One step of a Montgomery reduction: (`sum` + m p) / 2^64, for the limb m that makes the
@@ -148,7 +69,7 @@ impl<const N: usize> Adx<N> {
     #[inline(always)]
     fn divided(&self, sum: Sum<N>) -> Sum<N> {
         let m = sum.limbs[0].wrapping_mul(self.negated_inverse);
-        let Sum { limbs, top } = self.plus_row(sum, &self.modulus, m);
+        let Sum { limbs, top } = self.rows.plus_cancelling(sum, &self.modulus, m);
         Sum {
             limbs: std::array::from_fn(|index| if index + 1 < N { limbs[index + 1] } else { top }),
             top: 0,
@@ -163,25 +84,7 @@ impl<const N: usize> Adx<N> {
     }
 }
 
-#[inline(always)]
-fn add<const N: usize>(mut a: [u64; N], b: [u64; N]) -> [u64; N] {
-    let mut carry = 0;
-    for (a, b) in a.iter_mut().zip(b) {
-        carry = _addcarry_u64(carry, *a, b, a);
-    }
-    a
-}
-
-#[inline(always)]
-fn subtract<const N: usize>(mut a: [u64; N], b: [u64; N]) -> ([u64; N], bool) {
-    let mut borrow = 0;
-    for (a, b) in a.iter_mut().zip(b) {
-        borrow = _subborrow_u64(borrow, *a, b, a);
-    }
-    (a, borrow != 0)
-}
-
-impl<const N: usize> Lanes for Adx<N> {
+impl<const N: usize> Lanes for Montgomery<N> {
     const WIDTH: usize = 1;
     const BYTES: usize = 8 * N;
     const EXTRA_BITS: usize = 0;
@@ -238,9 +141,9 @@ impl<const N: usize> Lanes for Adx<N> {
     fn mul(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         // The sum is below 2 p after each limb of b. With a row and m p added it is below 2^65 p,
         // which fits in N + 1 limbs because the top bit of p is clear.
-        let mut sum = self.divided(self.row(&a, b[0]));
+        let mut sum = self.divided(self.rows.product(&a, b[0]));
         for limb in &b[1..] {
-            sum = self.divided(self.plus_row(sum, &a, *limb));
+            sum = self.divided(self.rows.plus(sum, &a, *limb));
         }
         self.reduced(sum.limbs)
     }
@@ -259,10 +162,10 @@ impl<const N: usize> Lanes for Adx<N> {
             return self.mul(*z, b);
         };
         // The quotients stand in for the first two divisions. The sum is below 4 p after the next.
-        let sum = self.plus_row(self.row(low, b[0]), middle, b[1]);
-        let mut sum = self.divided(self.plus_row(sum, z, b[2]));
+        let sum = self.rows.plus(self.rows.product(low, b[0]), middle, b[1]);
+        let mut sum = self.divided(self.rows.plus(sum, z, b[2]));
         for limb in &b[3..] {
-            sum = self.divided(self.plus_row(sum, z, *limb));
+            sum = self.divided(self.rows.plus(sum, z, *limb));
         }
         self.reduced(sum.limbs)
     }
