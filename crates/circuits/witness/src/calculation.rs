@@ -100,20 +100,16 @@ impl AnyGenerator {
             return Ok(Attempt::NotMade);
         };
         let start = Instant::now();
-        let interruption = || {
-            let is_late = start.elapsed() >= self.limits.time;
-            (cancel.is_cancelled().then_some(Cause::Cancelled))
-                .or(is_late.then_some(Cause::OutOfTime(self.limits.time)))
-        };
+        // The program may be at work on what follows a failed assertion, so wasmtime gets half the time.
         let bounds = Bounds {
             stack_bytes: self.limits.memory,
-            is_interrupted: &|| interruption().is_some(),
+            is_interrupted: &|| cancel.is_cancelled() || start.elapsed() >= self.limits.time / 2,
         };
         if program.compiled.run(&values, allocate, bounds).is_ok() {
             return Ok(Attempt::Done);
         }
-        if let Some(cause) = interruption() {
-            return Err(cause.in_file(&self.name));
+        if cancel.is_cancelled() {
+            return Err(Cause::Cancelled.in_file(&self.name));
         }
         self.reruns.fetch_add(1, Ordering::Relaxed);
         Ok(Attempt::Stopped(start.elapsed()))

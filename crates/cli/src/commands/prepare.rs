@@ -100,6 +100,12 @@ fn files_in(given: &Path) -> Result<Vec<PathBuf>> {
         file: given.display().to_string(),
         cause: FileCause::Read(error),
     })?;
+    // circom puts NAME.wasm in a folder NAME_js.
+    let generator_in = |folder: &PathBuf| {
+        let name = folder.file_name()?.to_str()?.strip_suffix("_js")?;
+        Some(folder.join(format!("{name}.wasm"))).filter(|file| file.is_file())
+    };
+    files.extend(Vec::from_iter(files.iter().filter_map(generator_in)));
     files.retain(|file| {
         let name = file.file_name().unwrap_or_default().as_encoded_bytes();
         !name.starts_with(b".") && (name.ends_with(b".zkey") || name.ends_with(b".wasm"))

@@ -29,6 +29,16 @@ fn no_later_command_compiles_a_generator() {
 }
 
 #[test]
+fn a_folder_as_circom_leaves_it_has_its_generator_prepared() {
+    let folder = private(Folder::cube());
+    folder.create_folder("circuit_js");
+    folder.write("circuit_js/circuit.wasm", folder.read("circuit.wasm"));
+    folder.remove("circuit.wasm");
+    let outcome = cached(&folder, "prepare . --device cpu").succeeds();
+    outcome.logs(&["cache holds ./circuit_js/circuit.wasm"]);
+}
+
+#[test]
 fn what_cannot_be_prepared_is_an_error() {
     let folder = private(Folder::cube());
     folder.create_folder("empty");

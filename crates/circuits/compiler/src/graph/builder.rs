@@ -62,6 +62,13 @@ impl<'a> Builder<'a> {
             arguments,
         })
     }
+
+    /// The outputs of the call that was just added. No other node may come between them.
+    pub fn outputs(&mut self, call: Value, count: u32) -> Vec<Value> {
+        (0..count)
+            .map(|output| self.graph.push(Node::Output(call, output)))
+            .collect()
+    }
 }
 
 /// The seed is fixed so that a `.wasm` always gives the same program.

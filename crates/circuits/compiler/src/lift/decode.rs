@@ -3,13 +3,12 @@
 //! Operands wait on a stack as expressions. One that a statement could change is first saved in a new
 //! local, so that the trees keep the order of the code.
 
-use wasmparser::{BlockType, MemArg, Operator as Wasm, OperatorsReader};
+use wasmparser::{BlockType, MemArg, Operator as Wasm, OperatorsReader, ValType};
 
+use super::idioms::simplify_loop;
 use super::library::FIELD_PREFIX;
 use super::module::Module;
-use super::syntax::{
-    Atom, Body, CELL_BYTES, Callee, Condition, Expression, STACK_POINTER, Statement, Test,
-};
+use super::syntax::{Atom, Body, Callee, Condition, Expression, STACK_POINTER, Statement, Test};
 use crate::error::{Result, Unsupported, unsupported};
 use crate::field::Operator;
 
@@ -45,8 +44,8 @@ struct Decoder<'a, 'b> {
     labels: Vec<Label>,
     stack: Vec<Operand>,
     statements: Vec<Statement>,
-    declared_locals: u32,
-    /// Saved operands take the locals after the declared ones, and give them back with the stack.
+    /// Saved operands take the locals from here on, and give them back with the stack.
+    first_spare_local: u32,
     next_local: u32,
     most_locals: u32,
 }
@@ -67,7 +66,7 @@ pub(super) fn decode(module: &Module<'_>, function: u32) -> Result<Body> {
         labels: Vec::new(),
         stack: Vec::new(),
         statements: Vec::new(),
-        declared_locals: locals,
+        first_spare_local: locals,
         next_local: locals,
         most_locals: locals,
     };
@@ -137,6 +136,10 @@ impl Decoder<'_, '_> {
                 };
                 self.push(product);
             }
+            Wasm::I32LtU => {
+                let operands = self.pop_all()?;
+                self.push_test(Test::Below(operands), false);
+            }
             Wasm::I32Eqz => {
                 let Condition { test, is_negated } = self.pop_condition()?;
                 self.push_test(test, !is_negated);
@@ -163,6 +166,9 @@ impl Decoder<'_, '_> {
             Wasm::If {
                 blockty: BlockType::Empty,
             } => self.branch()?,
+            Wasm::If {
+                blockty: BlockType::Type(ValType::I32),
+            } => self.choose()?,
             Wasm::Block {
                 blockty: BlockType::Empty,
             } => self.repeat()?,
@@ -207,6 +213,40 @@ impl Decoder<'_, '_> {
         })
     }
 
+    /// A branch that gives an integer, as for the size of an array that differs between components.
+    fn choose(&mut self) -> Result<()> {
+        let condition = self.pop_condition()?;
+        // The operands that wait are saved, and the arms keep clear of their locals.
+        let mut waiting = Vec::new();
+        for operand in std::mem::take(&mut self.stack) {
+            let Operand::Integer(value) = operand else {
+                return Err(unstructured());
+            };
+            let saved = self.new_local();
+            self.statements.push(Statement::Set(saved, value));
+            waiting.push(Operand::Integer(local(saved)));
+        }
+        let result = self.new_local();
+        let outer_locals = std::mem::replace(&mut self.first_spare_local, self.next_local);
+        let mut arm = |expected: Ending| {
+            let (mut statements, ending) = self.block(Label::Other)?;
+            statements.push(Statement::Set(result, self.pop()?));
+            let is_whole = ending == expected && self.stack.is_empty();
+            is_whole.then_some(statements).ok_or_else(unstructured)
+        };
+        let then = arm(Ending::Else)?;
+        let otherwise = arm(Ending::End)?;
+        self.statements.push(Statement::If {
+            condition,
+            then,
+            otherwise,
+        });
+        self.first_spare_local = outer_locals;
+        self.stack = waiting;
+        self.push(local(result));
+        Ok(())
+    }
+
     fn repeat(&mut self) -> Result<()> {
         self.require_empty_stack()?;
         let blockty = BlockType::Empty;
@@ -220,8 +260,7 @@ impl Decoder<'_, '_> {
         self.expect(Wasm::End)?;
         self.expect(Wasm::End)?;
         self.require_empty_stack()?;
-        let statements = as_block_copy(&body).unwrap_or_else(|| vec![Statement::Loop(body)]);
-        self.statements.extend(statements);
+        self.statements.extend(simplify_loop(body));
         Ok(())
     }
 
@@ -353,7 +392,7 @@ impl Decoder<'_, '_> {
         }
         self.statements.push(statement);
         if self.stack.is_empty() {
-            self.next_local = self.declared_locals;
+            self.next_local = self.first_spare_local;
         }
         Ok(())
     }
@@ -434,48 +473,6 @@ fn operator_named(name: &str) -> Option<Operator> {
     })
 }
 
-/// circom copies an array with a loop that counts one local down and steps two others along.
-fn as_block_copy(body: &[Statement]) -> Option<Vec<Statement>> {
-    let [
-        Statement::If {
-            condition:
-                Condition {
-                    test: Test::Integer(count),
-                    is_negated: true,
-                },
-            then,
-            otherwise,
-        },
-        Statement::Copy {
-            to,
-            from,
-            count: one,
-        },
-        steps @ ..,
-    ] = body
-    else {
-        return None;
-    };
-    let strides = [(to, CELL_BYTES), (from, CELL_BYTES), (count, -1)];
-    let mut statements = vec![Statement::Copy {
-        to: to.clone(),
-        from: from.clone(),
-        count: count.clone(),
-    }];
-    for (variable, stride) in strides {
-        let local = variable
-            .as_offset_local()
-            .filter(|_| variable.constant == 0)?;
-        let after = |steps: Expression| add_scaled(variable.clone(), stride, steps).ok();
-        if !steps.contains(&Statement::Set(local, after(Expression::constant(1))?)) {
-            return None;
-        }
-        statements.push(Statement::Set(local, after(count.clone())?));
-    }
-    let is_plain = then == &[Statement::Break] && otherwise.is_empty() && to != from;
-    (is_plain && steps.len() == strides.len() && one.as_constant() == Some(1)).then_some(statements)
-}
-
 fn local(index: u32) -> Expression {
     Expression::atom(Atom::Local(index))
 }
@@ -493,14 +490,8 @@ fn displaced(address: Expression, memarg: MemArg) -> Result<Expression> {
     add_scaled(address, 1, Expression::constant(memarg.offset as i64))
 }
 
-/// `a + factor b`.
-fn add_scaled(mut a: Expression, factor: i64, b: Expression) -> Result<Expression> {
-    let scaled = |value: i64| factor.checked_mul(value).ok_or_else(unstructured);
-    a.constant = (a.constant.checked_add(scaled(b.constant)?)).ok_or_else(unstructured)?;
-    for (coefficient, atom) in b.terms {
-        a.terms.push((scaled(coefficient)?, atom));
-    }
-    Ok(a)
+fn add_scaled(a: Expression, factor: i64, b: Expression) -> Result<Expression> {
+    a.add_scaled(factor, b).ok_or_else(unstructured)
 }
 
 fn unstructured() -> Unsupported {

@@ -1,6 +1,7 @@
 //! From WebAssembly to statements over field cells, and the layout of a generator's memory.
 
 mod decode;
+mod idioms;
 mod layout;
 mod library;
 mod module;

@@ -33,6 +33,8 @@ pub(crate) enum Test {
     Cell(Expression),
     /// This integer is not zero.
     Integer(Expression),
+    /// The first integer is less than the second.
+    Below([Expression; 2]),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,16 +43,18 @@ pub(crate) struct Condition {
     pub is_negated: bool,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Callee {
     Function(u32),
     /// The function at this place in the module's table.
     Table(Expression),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Statement {
     Set(u32, Expression),
+    /// The local has a value that is not known.
+    Forget(u32),
     /// Writes a 32-bit word.
     Store {
         address: Expression,
@@ -161,6 +165,15 @@ impl Expression {
         Self { constant: 0, terms }
     }
 
+    /// `self + factor other`, unless that overflows.
+    pub fn add_scaled(mut self, factor: i64, other: Self) -> Option<Self> {
+        self.constant = (self.constant).checked_add(factor.checked_mul(other.constant)?)?;
+        for (coefficient, atom) in other.terms {
+            self.terms.push((factor.checked_mul(coefficient)?, atom));
+        }
+        Some(self)
+    }
+
     pub fn as_constant(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
     }
@@ -215,15 +228,16 @@ impl Statement {
             },
             Self::If { condition, .. } => match &condition.test {
                 Test::Cell(tested) | Test::Integer(tested) => vec![tested],
+                Test::Below(operands) => operands.iter().collect(),
             },
-            Self::Loop(_) | Self::Break | Self::Fail => Vec::new(),
+            Self::Forget(_) | Self::Loop(_) | Self::Break | Self::Fail => Vec::new(),
         }
     }
 
     /// The local that this statement itself assigns.
     pub fn assigned(&self) -> Option<u32> {
         match self {
-            Self::Set(local, _) => Some(*local),
+            Self::Set(local, _) | Self::Forget(local) => Some(*local),
             Self::Call { result, .. } => *result,
             _ => None,
         }

@@ -35,6 +35,9 @@ pub(crate) fn lower(
         if !demand.is_live {
             continue;
         }
+        if matches!(node, Node::Output(..)) && !lowering.is_cell(Value::of_node(index)) {
+            return unsupported("the compiler parted a call from its outputs");
+        }
         if let Some(facts) = lowering.node(index, node, demand.wants_plain) {
             lowering.facts[index] = facts;
         }

@@ -1,5 +1,7 @@
 //! Running procedures.
 
+use std::time::{Duration, Instant};
+
 use proofmill_arith::Secret;
 
 use super::code::{
@@ -10,10 +12,11 @@ use super::sweep::Sweep;
 use crate::error::{Stopped, require};
 use crate::field::{Field, Operator, Wide, integer};
 
-/// The turns of loops, and the calls, that one entry may take: about a second's worth. A program does
-/// not keep the order of the `.wasm`, so it can reach an endless loop before the assertion that should
-/// have prevented it. Only the `.wasm` can say which comes first.
-const MOST_TURNS: u32 = 1 << 27;
+/// The time that one entry may take. A program does not keep the order of the `.wasm`, so it can reach an
+/// endless loop before the assertion that should have prevented it. Only the `.wasm` can say which comes
+/// first.
+const LONGEST_CALL: Duration = Duration::from_secs(2);
+/// Turns are those of loops, and calls.
 const TURNS_BETWEEN_POLLS: u32 = 1 << 12;
 /// Deeper recursion may overflow the stack of the `.wasm`.
 const DEEPEST: usize = 8192;
@@ -126,6 +129,7 @@ impl<'a> Machine<'a> {
         };
         let mut clock = Clock {
             turns: 0,
+            start: None,
             is_interrupted: self.bounds.is_interrupted,
         };
         loop {
@@ -158,15 +162,22 @@ impl<'a> Machine<'a> {
 
 struct Clock<'a> {
     turns: u32,
+    /// The time of the first poll, which most calls never reach.
+    start: Option<Instant>,
     is_interrupted: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl Clock<'_> {
     #[inline(always)]
     fn turn(&mut self) -> Result<(), Stopped> {
-        self.turns += 1;
-        let is_due = self.turns.is_multiple_of(TURNS_BETWEEN_POLLS);
-        require(!is_due || (self.turns < MOST_TURNS && !(self.is_interrupted)()))
+        self.turns = self.turns.wrapping_add(1);
+        require(!self.turns.is_multiple_of(TURNS_BETWEEN_POLLS) || self.may_go_on())
+    }
+
+    #[cold]
+    fn may_go_on(&mut self) -> bool {
+        let start = self.start.get_or_insert_with(Instant::now);
+        start.elapsed() < LONGEST_CALL && !(self.is_interrupted)()
     }
 }
 

@@ -26,6 +26,7 @@ impl Translator<'_> {
             Statement::Set(local, value) => {
                 self.locals[*local as usize] = Some(self.lasting(value)?)
             }
+            Statement::Forget(local) => self.locals[*local as usize] = None,
             Statement::Store { address, value } => {
                 let top = self.known(value)?;
                 if address.as_constant() != Some(STACK_POINTER) || top.base != Base::Stack {
@@ -168,6 +169,10 @@ impl Translator<'_> {
             Test::Cell(cell) => self.place(cell, 1, false)?,
             Test::Integer(integer) => {
                 let holds = (self.count(integer)? != 0) != condition.is_negated;
+                return self.block(if holds { then } else { otherwise });
+            }
+            Test::Below([a, b]) => {
+                let holds = (self.count(a)? < self.count(b)?) != condition.is_negated;
                 return self.block(if holds { then } else { otherwise });
             }
         };

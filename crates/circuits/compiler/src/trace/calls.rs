@@ -4,7 +4,6 @@ use super::control::cells_after;
 use super::memory::lost;
 use super::tracer::{Activation, Budget, Flow, Halt, Run, Tracer};
 use crate::error::{Result, unsupported};
-use crate::graph::Node;
 use crate::lift::{Address, Base, Callee, Expression};
 
 /// A function that makes a larger graph than this in one call is kept as a procedure.
@@ -90,7 +89,7 @@ impl Tracer<'_> {
         if !is_hopeless {
             let mark = self.builder.graph.mark();
             let budget = Budget {
-                last_step: self.shared.steps + LONGEST_CALL,
+                last_step: self.shared.effort.steps + LONGEST_CALL,
                 largest_graph: self.builder.graph.size() + LARGEST_CALL,
             };
             let flow = self.inline(
@@ -112,8 +111,7 @@ impl Tracer<'_> {
             translations.function_entry(self.source, function, count, arguments.len() as u32)?;
         inputs.extend(arguments);
         let call = self.builder.call(entry, self.path, &inputs);
-        for cell in 0..count {
-            let output = self.builder.graph.push(Node::Output(call, cell));
+        for (cell, output) in (0..).zip(self.builder.outputs(call, count)) {
             self.write(cells_after(result, cell), output)?;
         }
         self.forget_above_top()?;

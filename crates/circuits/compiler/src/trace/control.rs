@@ -1,6 +1,6 @@
 //! Tracing statements and loops.
 
-use super::memory::lost;
+use super::memory::{MOST_CELLS, lost};
 use super::tracer::{Flow, Halt, Tracer};
 use crate::error::{Result, unsupported};
 use crate::field::{Operator, integer};
@@ -20,7 +20,7 @@ impl Tracer<'_> {
     fn run(&mut self, statements: &[Statement], is_loop: bool) -> Result<Flow, Halt> {
         let mut next = 0;
         while let Some(statement) = statements.get(next) {
-            self.shared.steps += 1;
+            self.shared.effort.steps += 1;
             match self.statement(statement) {
                 Ok(Flow::Next) => next += 1,
                 Err(Halt::Dynamic) if self.activation.budget.is_none() => {
@@ -41,6 +41,7 @@ impl Tracer<'_> {
             Statement::Set(local, value) => {
                 self.activation.locals[*local as usize] = Some(self.evaluate(value)?)
             }
+            Statement::Forget(local) => self.activation.locals[*local as usize] = None,
             Statement::Store { address, value } => {
                 let address = self.evaluate(address)?;
                 let value = self.evaluate(value)?;
@@ -50,7 +51,8 @@ impl Tracer<'_> {
                 let to = self.evaluate(to)?;
                 let from = self.evaluate(from)?;
                 let count = self.integer(count)?;
-                for cell in 0..u32::try_from(count).map_err(|_| lost())? {
+                let count = u32::try_from(count).ok().filter(|&it| it <= MOST_CELLS);
+                for cell in 0..count.ok_or_else(lost)? {
                     let value = self.read(cells_after(from, cell))?;
                     self.write(cells_after(to, cell), value)?;
                 }
@@ -95,13 +97,7 @@ impl Tracer<'_> {
                     _ => self.both_ways(condition, then, otherwise),
                 };
             }
-            Statement::Loop(body) => loop {
-                match self.run(body, true)? {
-                    Flow::Next => self.check_budget()?,
-                    Flow::Break => break,
-                    flow => return Ok(flow),
-                }
-            },
+            Statement::Loop(body) => return self.repeat(body),
             Statement::Break => return Ok(Flow::Break),
             Statement::Return(value) => {
                 return Ok(Flow::Return(
@@ -114,6 +110,20 @@ impl Tracer<'_> {
             }
         }
         Ok(Flow::Next)
+    }
+
+    fn repeat(&mut self, body: &[Statement]) -> Result<Flow, Halt> {
+        let start = self.shared.effort;
+        loop {
+            match self.run(body, true)? {
+                Flow::Next => self.check_budget()?,
+                Flow::Break => return Ok(Flow::Next),
+                flow => return Ok(flow),
+            }
+            if self.roll_up(body, start)? {
+                return Ok(Flow::Next);
+            }
+        }
     }
 
     fn apply(
@@ -150,6 +160,9 @@ impl Tracer<'_> {
                 self.read(cell)?
             }
             Test::Integer(integer) => Value::small((self.integer(integer)? != 0).into()),
+            Test::Below([a, b]) => {
+                Value::small(((self.integer(a)? as u32) < self.integer(b)? as u32).into())
+            }
         };
         Ok(if condition.is_negated {
             self.builder.not(value)
@@ -160,11 +173,13 @@ impl Tracer<'_> {
 
     fn check_budget(&self) -> Result<(), Halt> {
         let size = self.builder.graph.size();
-        if self.shared.steps > MOST_STEPS || size.max(self.builder.constants.pooled()) > LARGEST {
+        if self.shared.effort.steps > MOST_STEPS
+            || size.max(self.builder.constants.pooled()) > LARGEST
+        {
             return unsupported("its loops are too long to unroll");
         }
         match self.activation.budget {
-            Some(budget) if self.shared.steps > budget.last_step => Err(Halt::TooLong),
+            Some(budget) if self.shared.effort.steps > budget.last_step => Err(Halt::TooLong),
             Some(budget) if size > budget.largest_graph => Err(Halt::Dynamic),
             _ => Ok(()),
         }

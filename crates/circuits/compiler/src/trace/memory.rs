@@ -7,7 +7,9 @@ use crate::lift::{Address, Atom, Base, Expression, STACK_POINTER};
 use crate::procedure::Cell;
 
 /// The cells of a stack, and the words of a record, that tracing keeps.
-const MOST_CELLS: u32 = 1 << 24;
+pub(super) const MOST_CELLS: u32 = 1 << 24;
+/// An index that strays further than this above the stack may leave the memory of the `.wasm`.
+const STRAY_BYTES: i64 = 1 << 16;
 
 impl Tracer<'_> {
     pub(super) fn evaluate(&mut self, expression: &Expression) -> Result<Address, Halt> {
@@ -34,6 +36,10 @@ impl Tracer<'_> {
                 }
             };
             sum = sum.add_scaled(*factor, term).ok_or_else(lost)?;
+        }
+        let is_indexed = || (expression.terms.iter()).any(|it| matches!(it.1, Atom::Index(_)));
+        if sum.base == Base::Stack && sum.offset > self.stack_top + STRAY_BYTES && is_indexed() {
+            return unsupported("it has an index far past its array");
         }
         Ok(sum)
     }

@@ -3,19 +3,56 @@
 use foldhash::HashSet;
 
 use super::calls::SIGNALS_WORD;
-use super::tracer::Tracer;
+use super::tracer::{Effort, Tracer};
 use crate::error::{Result, unsupported};
 use crate::field::Wide;
-use crate::graph::Node;
-use crate::lift::{Address, Atom, Base, Expression, Statement};
+use crate::lift::{Address, Atom, Base, Expression, STACK_POINTER, Statement};
 use crate::procedure::{Cell, Surroundings};
 
 /// How many statements are searched for a use of an address that a region has computed.
 const LOOKAHEAD: usize = 256;
 /// The longest array of signals that an index may reach into.
 const LONGEST_ARRAY: u32 = 1 << 20;
+/// A loop becomes one region once its regions have been passed so many cells, and more for each statement
+/// than running that in a procedure would cost.
+const ROLL_UP: Excess = Excess {
+    cells: 1 << 12,
+    for_each_step: 4,
+};
+/// Passing a cell takes a sixtieth of a statement's time in wasmtime, which beyond this is as fast.
+const GIVE_UP: Excess = Excess {
+    cells: 1 << 21,
+    for_each_step: 32,
+};
+
+/// A limit on the cells that are passed to regions.
+struct Excess {
+    cells: u64,
+    for_each_step: u64,
+}
+
+impl Excess {
+    fn is_reached(&self, start: Effort, now: Effort) -> bool {
+        let most = self.for_each_step * (now.steps - start.steps);
+        now.passed_cells - start.passed_cells > most.max(self.cells)
+    }
+}
 
 impl Tracer<'_> {
+    /// Outlines the turns that are left of a loop which began at `start`, if that pays, and tells whether
+    /// it did. A region gets the whole of each array that it indexes, so one for each turn of
+    /// `b[i] <-- a[(i + shift) % n]` would take n² cells.
+    pub(super) fn roll_up(&mut self, body: &[Statement], start: Effort) -> Result<bool> {
+        let is_due = self.shared.may_roll_up
+            && self.activation.budget.is_none()
+            && ROLL_UP.is_reached(start, self.shared.effort);
+        if !is_due || body.iter().any(sets_up_component) {
+            return Ok(false);
+        }
+        self.shared.has_rolled_up = true;
+        self.outline_loop(body, 0).map(|()| true)
+    }
+
     /// Outlines the rest of a loop, from the statement `start` of its body.
     pub(super) fn outline_loop(&mut self, body: &[Statement], start: usize) -> Result<()> {
         self.call_region(body, Some(start))
@@ -36,12 +73,18 @@ impl Tracer<'_> {
         let region = translations.region(self.source, self.name, statements, start, self)?;
         self.shared.translations = translations;
 
+        self.shared.effort.passed_cells += (region.inputs.len() + region.outputs.len()) as u64;
+        if GIVE_UP.is_reached(Effort::default(), self.shared.effort) {
+            return unsupported(
+                "it indexes a long array by a signal, in each turn of a loop over components",
+            );
+        }
+
         let arguments = region.inputs.iter().map(|&cell| self.read_cell(cell));
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let call = self.builder.call(region.entry, self.path, &arguments);
-        let outputs = (0..region.outputs.len() as u32)
-            .map(|it| self.builder.graph.push(Node::Output(call, it)));
-        for (cell, output) in region.outputs.iter().zip(Vec::from_iter(outputs)) {
+        let outputs = self.builder.outputs(call, region.outputs.len() as u32);
+        for (cell, output) in region.outputs.iter().zip(outputs) {
             self.write_cell(*cell, output)?;
         }
 
@@ -143,6 +186,17 @@ impl Surroundings for Tracer<'_> {
             }
         }
     }
+}
+
+/// Whether it creates a component, or counts one's inputs down. Both store to its record.
+fn sets_up_component(statement: &Statement) -> bool {
+    let mut stores = false;
+    statement.walk(&mut |inner| {
+        if let Statement::Store { address, .. } = inner {
+            stores |= address.as_constant() != Some(STACK_POINTER);
+        }
+    });
+    stores
 }
 
 /// One statement of circom is several here, which pass addresses on in locals. A region goes on to the

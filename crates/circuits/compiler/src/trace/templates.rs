@@ -20,15 +20,25 @@ pub(crate) fn trace(
     source: &Source<'_>,
     constants: &mut Constants,
 ) -> Result<(Vec<Graph>, Procedures)> {
-    let mut templates = Templates {
-        source,
-        constants,
-        shared: Shared::default(),
-        graphs: Vec::new(),
-        numbers: HashMap::default(),
-    };
-    templates.add(source.layout.main, source.layout.signals as u32 - 1, 0)?;
-    Ok((templates.graphs, templates.shared.translations.procedures))
+    let mut may_roll_up = true;
+    loop {
+        let mut templates = Templates {
+            source,
+            constants,
+            shared: Shared {
+                may_roll_up,
+                ..Shared::default()
+            },
+            graphs: Vec::new(),
+            numbers: HashMap::default(),
+        };
+        match templates.add(source.layout.main, source.layout.signals as u32 - 1, 0) {
+            Ok(_) => return Ok((templates.graphs, templates.shared.translations.procedures)),
+            // What a rolled-up loop writes depends on signals, though later code may need it not to.
+            Err(_) if templates.shared.has_rolled_up => may_roll_up = false,
+            Err(reason) => return Err(reason),
+        }
+    }
 }
 
 struct Templates<'a> {

@@ -44,8 +44,19 @@ pub(super) struct Shared {
     pub dynamic_functions: HashSet<u32>,
     /// Those that are too long on any arguments.
     pub long_functions: HashSet<u32>,
-    /// How many statements have been traced.
+    pub effort: Effort,
+    /// Whether a loop that passes many cells to its regions may become one region, and whether one has.
+    pub may_roll_up: bool,
+    pub has_rolled_up: bool,
+}
+
+/// What tracing has gone through so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effort {
+    /// The statements traced.
     pub steps: u64,
+    /// The cells passed to regions and back.
+    pub passed_cells: u64,
 }
 
 /// One call of a template, of a function, or of the code that creates a component.

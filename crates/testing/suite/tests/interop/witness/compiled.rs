@@ -140,6 +140,113 @@ fn loops_that_fill_or_copy_leave_what_their_turns_would() {
     assert_eq!(generator.reruns(), 0);
 }
 
+/// Asserts that the program alone gives what wasmtime does, and that wasmtime refuses the `bad` inputs.
+fn assert_compiled(source: &str, good: &[String], bad: &[String]) -> AnyGenerator {
+    let circuit = Circuit::new(source, "bn128");
+    let source = Source::open(circuit.path(WASM)).unwrap();
+    let generator = open(circuit.wasm());
+    assert_eq!(generator.why_not_compiled(), None);
+    let reference = AnyGenerator::open_in_wasmtime(&source, Limits::default()).unwrap();
+    for inputs in good {
+        assert!(
+            values(&generator, inputs) == values(&reference, inputs),
+            "{inputs}"
+        );
+    }
+    assert_eq!(generator.reruns(), 0);
+    for inputs in bad {
+        let inputs = Inputs::from_bytes("input.json", inputs.as_bytes()).unwrap();
+        let outcome = generator.calculate_plain(&inputs, &Cancel::new());
+        assert_says(outcome, &["fails an assertion"]);
+    }
+    generator
+}
+
+#[test]
+fn whole_arrays_are_compared_copied_and_returned_in_a_branch() {
+    let source = "pragma circom 2.2.0;
+        bus Point() { signal x, y; }
+        function divide(a, b) {
+            var r[2] = [0, a];
+            while (r[1] >= b) { r[1] -= b; r[0]++; }
+            return r;
+        }
+        template Ends(n) { signal input p[n]; signal output q[n] <== p; }
+        template Arrays() {
+            signal input a[3], b[3];
+            input Point() p, q;
+            signal output parts[2], copy[3];
+            a === b;
+            p === q;
+            if (p.x != 0) { parts <-- divide(a[0], p.x); } else { parts <-- [7, 8]; }
+            component ends[3];
+            ends[0] = Ends(1);
+            ends[1] = Ends(3);
+            ends[2] = Ends(3);
+            ends[0].p[0] <== a[1];
+            ends[1].p <== b;
+            ends[2].p <== ends[1].q;
+            copy <== ends[2].q;
+        }
+        component main = Arrays();";
+    let inputs = |b: [u8; 3], x: u8, y: u8| {
+        format!(r#"{{"a": [17, 2, 3], "b": {b:?}, "p": [{x}, 1], "q": [{x}, {y}]}}"#)
+    };
+    let bad = [
+        ([0, 2, 3], 1),
+        ([17, 0, 3], 1),
+        ([17, 2, 0], 1),
+        ([17, 2, 3], 0),
+    ];
+    let good = [0, 5].map(|x| inputs([17, 2, 3], x, 1));
+    assert_compiled(source, &good, &bad.map(|(b, y)| inputs(b, 5, y)));
+}
+
+#[test]
+fn a_loop_that_indexes_by_a_signal_grows_with_its_length() {
+    const LENGTH: usize = 1500;
+    let source = format!(
+        "pragma circom 2.1.0;
+        template Rotate(n) {{
+            signal input a[n], shift;
+            signal output b[n], squares[n], total;
+            var table[4] = [3, 1, 4, 1];
+            var sum = 0;
+            for (var i = 0; i < n; i++) {{
+                b[i] <-- a[(i + shift) % n] + table[a[i] % 4];
+                squares[i] <== b[i] * b[i];
+                sum += b[i];
+            }}
+            total <== sum;
+        }}
+        component main = Rotate({LENGTH});"
+    );
+    let values = Vec::from_iter((0..LENGTH).map(|it| it * it));
+    let inputs = [0, 7, -1].map(|shift| format!(r#"{{"a": {values:?}, "shift": {shift}}}"#));
+    let generator = assert_compiled(&source, &inputs, &[]);
+    assert!(generator.program_bytes().unwrap() < 600 * LENGTH);
+}
+
+#[test]
+fn an_assertion_is_reported_though_the_loop_that_it_guards_would_never_end() {
+    let source = "pragma circom 2.1.0;
+        function slow(x, n) {
+            var r = 1;
+            for (var i = 0; i < n; i++) r = r / x + 1;
+            return r;
+        }
+        template Guarded() {
+            signal input x, n;
+            assert(n < 100);
+            signal s[5000];
+            s[0] <-- slow(x, n);
+            for (var i = 1; i < 5000; i++) s[i] <== s[i - 1] * s[i - 1];
+        }
+        component main = Guarded();";
+    let inputs = |n: u64| [format!(r#"{{"x": 3, "n": {n}}}"#)];
+    assert_compiled(source, &inputs(99), &inputs(1 << 60));
+}
+
 #[test]
 fn any_number_of_threads_gives_one_witness() {
     let source = "pragma circom 2.1.0;
