@@ -17,6 +17,9 @@ USUAL = 25_000
 RUNS = 3
 R = 21888242871839275222246405745257275088548364400416034343698204186575808495617
 
+CHAIN = "wtns calculate chain_js/chain.wasm x.json chain.wtns"
+COLD = "The same with an empty cache"
+
 # Each row is what it reads, the file whose size is shown, and the command.
 ROWS = [
     ("r1cs and wtns", "circuit.r1cs", "wtns check"),
@@ -33,7 +36,34 @@ ROWS = [
         "input.json",
         "wtns calculate sum_js/sum.wasm input.json sum.wtns",
     ),
+    ("A chain's witness, with a cached generator", "chain.wtns", CHAIN),
+    (COLD, "chain_js/chain.wasm", CHAIN),
 ]
+
+# Each link has 250 constraints: a decomposition into 200 bits, and 50 squarings.
+CHAIN_SOURCE = """pragma circom 2.1.0;
+template Link() {
+    signal input x;
+    signal output y;
+    signal bits[200], s[50];
+    var low = 0;
+    for (var i = 0; i < 200; i++) {
+        bits[i] <-- (x >> i) & 1;
+        bits[i] * (bits[i] - 1) === 0;
+        low += bits[i] * 2 ** i;
+    }
+    s[0] <== (x + low) * x;
+    for (var i = 1; i < 50; i++) s[i] <== (s[i - 1] + i) * s[i - 1];
+    y <== s[49];
+}
+template Chain(n) {
+    signal input x;
+    signal links[n + 1];
+    links[0] <== x;
+    for (var i = 0; i < n; i++) links[i + 1] <== Link()(links[i]);
+    signal output y <== links[n];
+}
+"""
 
 
 def run(line: str) -> str:
@@ -92,18 +122,31 @@ def write_inputs(values: list[int]) -> None:
     Path("input.json").write_text(json.dumps({"x": list(map(str, values))}, indent=1))
 
 
+def write_chain(constraints: int) -> None:
+    main = f"component main = Chain({constraints // 250});"
+    Path("chain.circom").write_text(CHAIN_SOURCE + main)
+    run("circom2 chain.circom --wasm --O1")
+    Path("x.json").write_text('{"x": 3}')
+
+
+def usage(what: str, line: str) -> list[str]:
+    """The user and system seconds of one run, and its peak in KiB."""
+    if what == COLD:
+        shutil.rmtree("cache")
+    return run(f"time -f %U,%S,%M proofmill -q {line}").split(",")
+
+
 def measure(size: int) -> list[str]:
     values = write_squarings(size)
     write_claim(values)
     write_inputs(values)
+    write_chain(size)
     run("proofmill bench setup --r1cs circuit.r1cs --save pot.ptau --runs 1")
     run("proofmill shockwave index circuit.r1cs verifier.key")
     run("proofmill shockwave prove circuit.r1cs witness.wtns proof.bin y.json")
     cells = []
-    for _, file, line in ROWS:
-        reports = [
-            run(f"time -f %U,%S,%M proofmill -q {line}").split(",") for _ in range(RUNS)
-        ]
+    for what, file, line in ROWS:
+        reports = [usage(what, line) for _ in range(RUNS)]
         seconds = min(float(user) + float(system) for user, system, _ in reports)
         peak = min(int(kibibytes) for _, _, kibibytes in reports) / 1024
         cells.append(

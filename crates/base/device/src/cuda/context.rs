@@ -14,6 +14,8 @@ use crate::error::ErrorExt;
 use crate::watchdog::Watchdog;
 use crate::{Error, GpuInfo, Program, Result};
 
+const RUNNING: &str = "running kernels";
+
 /// The card's primary context, which other CUDA libraries in the process share.
 pub(crate) struct Context {
     card: Card,
@@ -58,21 +60,30 @@ impl Context {
             let restored = unsafe { sys::cuCtxPopCurrent_v2(&mut popped) };
             outcome.and_then(|value| restored.result().map(|()| value))
         };
-        pushed
-            .result()
-            .and_then(run)
-            .map_err(|error| match error.0 {
-                sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::full(self.card.id, action),
-                _ => Error::failed(self.card.id, action, describe(error)),
-            })
+        (pushed.result().and_then(run)).map_err(|error| self.explain(action, error))
     }
 
-    /// Whether the stream or event that `query` asks about has finished.
-    fn poll(&self, query: impl FnOnce() -> sys::CUresult) -> Result<bool> {
-        self.call("running kernels", || match query() {
-            sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
-            other => other.result().map(|()| true),
-        })
+    /// Waits until `query` finds its stream or event finished.
+    fn wait(&self, query: impl Fn() -> sys::CUresult) -> Result<()> {
+        let poll = || {
+            let finished = has_finished(query());
+            finished.map_err(|error| self.explain(RUNNING, error))
+        };
+        self.call(RUNNING, || Ok(self.watchdog.wait_until(poll)))?
+    }
+
+    fn explain(&self, action: &'static str, error: DriverError) -> Error {
+        match error.0 {
+            sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::full(self.card.id, action),
+            _ => Error::failed(self.card.id, action, describe(error)),
+        }
+    }
+}
+
+fn has_finished(answer: sys::CUresult) -> std::result::Result<bool, DriverError> {
+    match answer {
+        sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+        other => other.result().map(|()| true),
     }
 }
 
@@ -158,8 +169,7 @@ impl Driver for Context {
     }
 
     fn synchronize(&self, stream: Handle) -> Result<()> {
-        let is_idle = || self.poll(|| unsafe { sys::cuStreamQuery(stream.pointer()) });
-        self.watchdog.wait_until(is_idle)
+        self.wait(|| unsafe { sys::cuStreamQuery(stream.pointer()) })
     }
 
     unsafe fn write(
@@ -256,11 +266,13 @@ impl Driver for Context {
     }
 
     fn host_wait(&self, event: Handle) -> Result<()> {
-        self.watchdog.wait_until(|| self.is_done(event))
+        self.wait(|| unsafe { sys::cuEventQuery(event.pointer()) })
     }
 
     fn is_done(&self, event: Handle) -> Result<bool> {
-        self.poll(|| unsafe { sys::cuEventQuery(event.pointer()) })
+        self.call(RUNNING, || {
+            has_finished(unsafe { sys::cuEventQuery(event.pointer()) })
+        })
     }
 
     fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration> {
