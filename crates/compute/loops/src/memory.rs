@@ -116,6 +116,19 @@ impl Loops {
         })
     }
 
+    /// Like [`Self::reserve`], for memory that would only save time. A GPU spares what its budget has
+    /// left. The host has no budget, and spares half of the memory that is available.
+    pub fn reserve_if_spare(&self, bytes: usize) -> Option<Reserved> {
+        let is_too_much = self.gpu().is_none() && bytes > available_on_host() / 2;
+        (!is_too_much).then(|| self.reserve(bytes).ok())?
+    }
+
+    /// Like [`Self::reserve`], for a job that is short of memory. The host's pool keeps nothing for it,
+    /// since no budget there makes idle vectors give way to new ones.
+    pub fn reserve_scarce(&self, bytes: usize) -> Result<Reserved> {
+        self.reserve(if self.gpu().is_some() { bytes } else { 0 })
+    }
+
     /// Enqueues a driver's own operation on the buffer of `output`.
     fn on_stream<T: Element>(
         &self,
@@ -148,4 +161,25 @@ impl Loops {
         }
         self
     }
+}
+
+/// The bytes that Linux could give without swapping, within any limit of the process's container.
+fn available_on_host() -> usize {
+    /// What is assumed of a system that does not say.
+    const USUAL: usize = 8 << 30;
+    let number_after = |path: &str, label: &str| -> Option<usize> {
+        let text = std::fs::read_to_string(path).ok()?;
+        text.split_once(label)?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    };
+    let available = number_after("/proc/meminfo", "MemAvailable:").map_or(USUAL, |kib| kib << 10);
+    let limits = [
+        "/sys/fs/cgroup/memory.max",
+        "/sys/fs/cgroup/memory/memory.limit_in_bytes",
+    ];
+    (limits.iter().filter_map(|path| number_after(path, ""))).fold(available, usize::min)
 }

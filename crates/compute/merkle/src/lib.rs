@@ -36,4 +36,4 @@ pub use error::{Error, Result};
 pub use hash::{Digest, NODE_KEY, hash_bytes, hash_elements, root_from_path};
 pub use leaves::Leaves;
 pub use merkle::{Merkle, MerkleExt};
-pub use tree::Tree;
+pub use tree::{Tree, TreeExt};

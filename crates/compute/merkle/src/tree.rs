@@ -59,9 +59,29 @@ impl Tree {
         let siblings =
             |&index: &usize| (0..depth).map(move |level| ((1 << depth | index) >> level) ^ 1);
         let wanted: Vec<usize> = indices.iter().flat_map(siblings).collect();
+        self.gather(&wanted)
+    }
+
+    fn gather(&self, wanted: &[usize]) -> Result<Vec<Digest>> {
         match &self.nodes {
             Nodes::Host(nodes) => Ok(wanted.iter().map(|&node| nodes[node]).collect()),
-            Nodes::Device(nodes) => Ok(nodes.gather(&wanted)?),
+            Nodes::Device(nodes) => Ok(nodes.gather(wanted)?),
         }
+    }
+}
+
+/// What a prover that keeps only part of a [`Tree`] needs.
+pub trait TreeExt {
+    /// The nodes that are `height` levels above the leaves, from the left.
+    ///
+    /// # Panics
+    /// If `height` is above [`Tree::depth`].
+    fn layer(&self, height: usize) -> Result<Vec<Digest>>;
+}
+
+impl TreeExt for Tree {
+    fn layer(&self, height: usize) -> Result<Vec<Digest>> {
+        let level = (self.depth().checked_sub(height)).expect("the tree has that layer");
+        self.gather(&Vec::from_iter(1 << level..2 << level))
     }
 }

@@ -4,6 +4,7 @@ use ark_bn254::{Bn254, Fr};
 use ark_ff::Field;
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_groth16::{Error, SyntheticCircuit};
+use proofmill_loops::{Loops, Reserved};
 use proofmill_msm::Options;
 use proofmill_testkit::{accelerator, cpu, is_real_gpu, small_only};
 use stats_alloc::INSTRUMENTED_SYSTEM;
@@ -56,4 +57,18 @@ fn host_and_device_memory_stay_flat() {
         assert_eq!(last.1, warm.1);
         assert!(last.2 <= warm.2 + SLACK_PAGES);
     }
+}
+
+#[test]
+fn the_host_keeps_no_vector_for_a_job_that_is_short_of_memory() {
+    const BYTES: usize = 16 << 20;
+    let _alone = TURN.lock();
+    let on = Loops::host();
+    let is_kept = |_claim: Reserved| {
+        let before = heap_bytes();
+        drop(on.zeros::<u64>(BYTES / 8).unwrap());
+        heap_bytes() > before + BYTES / 2
+    };
+    assert!(!is_kept(on.reserve_scarce(2 * BYTES).unwrap()));
+    assert!(is_kept(on.reserve(2 * BYTES).unwrap()));
 }

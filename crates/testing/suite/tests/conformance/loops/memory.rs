@@ -125,6 +125,14 @@ fn a_full_device_waits_for_its_temporaries() {
     assert_eq!(a.read(9..10).unwrap(), [values[9] * Fr::from(1024)]);
     assert!(on.reserve(90_000).is_ok());
     assert!(matches!(on.reserve(200_000), Err(Error::Device(_))));
+    assert!(on.reserve_if_spare(90_000).is_some() && on.reserve_if_spare(200_000).is_none());
+    assert!(on.reserve_scarce(90_000).is_ok() && on.reserve_scarce(200_000).is_err());
+}
+
+#[test]
+fn the_host_spares_only_memory_that_it_has() {
+    let on = Loops::host();
+    assert!(on.reserve_if_spare(1 << 20).is_some() && on.reserve_if_spare(1 << 60).is_none());
 }
 
 #[test]
