@@ -5,11 +5,11 @@
 #   benches/figures.sh FOLDER [SECTION...]    writes FOLDER/SECTION.jsonl; all sections by default
 #
 # `proofmill` must be on the PATH. CIRCUITS names a folder with sha256/ and poseidon_chain/, each
-# holding circuit.zkey and witness.wtns. The section `huge` writes 8 GiB under TMPDIR.
+# holding circuit.zkey, circuit.r1cs and witness.wtns. The section `huge` writes 8 GiB under TMPDIR.
 set -uo pipefail
 results=$1
 shift
-(($#)) || set -- ceilings msm scalars opencl planner proofs circuits huge devices methods papers balance
+(($#)) || set -- ceilings msm scalars opencl planner proofs circuits huge devices methods papers balance shockwave
 scratch=$(mktemp -d) && mkdir -p "$results" || exit
 trap 'rm -rf "$scratch"' EXIT
 export PROOFMILL_DEVICE=cuda
@@ -115,6 +115,15 @@ balance() {
     local rounds=()
     for _ in {1..30}; do rounds+=(--scalars 'uniform,clustered,equal,bits'); done
     bench msm --curve bls12-381 --log-size 22 --method input-balanced --on-device --runs 1 "${rounds[@]}"
+}
+
+shockwave() {
+    local files=(--r1cs "$CIRCUITS/sha256/circuit.r1cs" --witness "$CIRCUITS/sha256/witness.wtns")
+    bench shockwave --log-size 16,18,20 --runs 15
+    bench shockwave "${files[@]}" --runs 9
+    bench shockwave "${files[@]}" --runs 5 --memory 8G
+    bench shockwave --log-size 20 --runs 9 --paper
+    bench shockwave --log-size 18 --runs 3 --device cpu
 }
 
 for section in "$@"; do

@@ -75,8 +75,8 @@ def main() -> None:
     for path in ROOT.glob("examples/*/*.json"):
         add_file(path, path.parent.name)
     for part in ["key", "proof"]:
-        stored = ROOT / f"crates/testing/suite/tests/data/cube.{part}"
-        add(f"shockwave_{part}", "cube", stored.read_bytes())
+        for stored in ROOT.glob(f"crates/testing/suite/tests/data/*.{part}"):
+            add(f"shockwave_{part}", stored.stem, stored.read_bytes())
 
 
 if __name__ == "__main__":

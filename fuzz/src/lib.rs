@@ -36,6 +36,18 @@ pub fn is_sampled(bytes: &[u8]) -> bool {
     bytes.iter().map(|&byte| usize::from(byte)).sum::<usize>() % 16 == 0
 }
 
+/// A Shockwave key and proof of `examples/cube` for each version, in order.
+pub const SHOCKWAVE_PAIRS: [(&[u8], &[u8]); 2] = [
+    (
+        include_bytes!("../../crates/testing/suite/tests/data/cube_version1.key"),
+        include_bytes!("../../crates/testing/suite/tests/data/cube_version1.proof"),
+    ),
+    (
+        include_bytes!("../../crates/testing/suite/tests/data/cube.key"),
+        include_bytes!("../../crates/testing/suite/tests/data/cube.proof"),
+    ),
+];
+
 /// The circuit of `examples/cube`.
 pub fn cube() -> R1cs<Fr> {
     let bytes = &include_bytes!("../../examples/cube/circuit.r1cs")[..];

@@ -8,7 +8,9 @@ use ark_bn254::Bn254;
 use clap::value_parser;
 use proofmill_device::Devices;
 use proofmill_formats::{CurveId, R1cs, R1csFile, SnarkjsCurve, WtnsFile};
-use proofmill_shockwave::{PreparedCircuit, ShockwaveField, synthetic, verify};
+use proofmill_shockwave::{
+    Experiment, Key, PreparedCircuit, Proof, ShockwaveField, synthetic, verify,
+};
 
 use crate::curves::{CurveName, name};
 use crate::{Case, Error, Result, Runner};
@@ -26,8 +28,11 @@ pub struct Arguments {
         hide_possible_values = true
     )]
     curve: CurveName,
+    /// Time the paper's protocol on the synthetic circuit: no masks, and four plain openings
+    #[arg(long)]
+    paper: bool,
     /// Prove this circuit instead
-    #[arg(long, value_name = "circuit.r1cs", requires = "witness", conflicts_with_all = ["log_size", "curve"])]
+    #[arg(long, value_name = "circuit.r1cs", requires = "witness", conflicts_with_all = ["log_size", "curve", "paper"])]
     r1cs: Option<PathBuf>,
     /// The witness for --r1cs
     #[arg(long, value_name = "witness.wtns", requires = "r1cs")]
@@ -49,8 +54,10 @@ impl Arguments {
             };
         }
         (self.log_size.iter()).try_for_each(|&log_size| match self.curve {
-            CurveName::Bn254 => from_synthetic::<ark_bn254::Fr>(runner, log_size),
-            CurveName::Bls12_381 => from_synthetic::<ark_bls12_381::Fr>(runner, log_size),
+            CurveName::Bn254 => from_synthetic::<ark_bn254::Fr>(runner, log_size, self.paper),
+            CurveName::Bls12_381 => {
+                from_synthetic::<ark_bls12_381::Fr>(runner, log_size, self.paper)
+            }
             _ => Err(Error::Usage(
                 "Shockwave's circuits are on bn254 or bls12-381".into(),
             )),
@@ -67,15 +74,25 @@ fn from_files<E: SnarkjsCurve<ScalarField: ShockwaveField>>(
     let circuit = circuit.parse::<E>()?;
     witness.check_fits(E::ID, circuit.wires())?;
     let witness = witness.parse::<E>()?;
-    measure(runner, &path.display().to_string(), &circuit, &witness)
+    from_circuit(runner, &path.display().to_string(), &circuit, &witness)
 }
 
-fn from_synthetic<F: ShockwaveField>(runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
+fn from_synthetic<F: ShockwaveField>(
+    runner: &mut Runner<'_>,
+    log_size: u32,
+    is_paper: bool,
+) -> Result<()> {
+    if is_paper {
+        let experiment = Experiment::<F>::new(&runner.devices, log_size, None)?;
+        let statement = (experiment.key(), experiment.public());
+        let prove = || experiment.prove(None);
+        return measure(runner, "synthetic, unmasked", statement, &prove()?, &prove);
+    }
     let (circuit, witness) = synthetic::<F>(log_size)?;
-    measure(runner, "synthetic", &circuit, &witness)
+    from_circuit(runner, "synthetic", &circuit, &witness)
 }
 
-fn measure<F: ShockwaveField>(
+fn from_circuit<F: ShockwaveField>(
     runner: &mut Runner<'_>,
     title: &str,
     circuit: &R1cs<F>,
@@ -83,11 +100,22 @@ fn measure<F: ShockwaveField>(
 ) -> Result<()> {
     let prepared = PreparedCircuit::new(&runner.devices, circuit)?;
     let proof = prepared.prove(witness)?;
-    let public = &witness[1..=circuit.public()];
+    let statement = (prepared.key(), &witness[1..=circuit.public()]);
+    let prove = || prepared.prove_unverified(witness);
+    measure(runner, title, statement, &proof, &prove)
+}
+
+fn measure<F: ShockwaveField>(
+    runner: &mut Runner<'_>,
+    title: &str,
+    (key, public): (&Key, &[F]),
+    proof: &Proof,
+    prove: &dyn Fn() -> proofmill_shockwave::Result<Proof>,
+) -> Result<()> {
     let case = |step: &str| Case {
         benchmark: "shockwave",
         curve: name(CurveName::from(F::CURVE)),
-        log_size: Some(circuit.constraints().next_power_of_two().ilog2()),
+        log_size: Some(key.constraints.next_power_of_two().ilog2()),
         settings: BTreeMap::from([
             ("circuit", title.to_owned()),
             ("proof_size", format!("{} bytes", proof.as_bytes().len())),
@@ -95,9 +123,8 @@ fn measure<F: ShockwaveField>(
         ]),
         operations: None,
     };
-    // Proving is deterministic, so a proof is right if it is the one that was verified.
     runner.measure(case("prove"), &mut |clock| {
-        Ok(clock.time(|| prepared.prove_unverified(witness))? == proof)
+        Ok(verify(key, public, &clock.time(prove)?).is_ok())
     })?;
     let mut on_host = Runner {
         devices: Devices::cpu(),
@@ -105,8 +132,6 @@ fn measure<F: ShockwaveField>(
         ..*runner
     };
     on_host.measure(case("verify"), &mut |clock| {
-        Ok(clock
-            .time(|| verify(prepared.key(), public, &proof))
-            .is_ok())
+        Ok(clock.time(|| verify(key, public, proof)).is_ok())
     })
 }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use indicatif::ProgressBar;
 use proofmill_engine::batch::{Batch, Job, is_named_as_inputs};
 use proofmill_engine::output::Existing;
-use proofmill_engine::{FileKind, Generator, Key, Options, Source};
+use proofmill_engine::{Generator, Key, Options, Source};
 
 use crate::console;
 use crate::error::{Error, Result, Status};
@@ -21,7 +21,7 @@ pub struct BatchArguments {
     /// Witnesses or inputs, or one file or pipe of JSON Lines with inputs on each line
     #[arg(value_name = "witness.wtns|input.json|inputs.jsonl", required = true)]
     files: Vec<PathBuf>,
-    /// The witness generator [default for inputs: NAME.wasm or NAME_js/NAME.wasm beside the key]
+    /// The witness generator [default for inputs: NAME.wasm or NAME_js/NAME.wasm beside the key or circuit]
     #[arg(long, value_name = "circuit.wasm")]
     wasm: Option<PathBuf>,
     /// Replace outputs that exist, and remove the old pair of a job that fails
@@ -34,15 +34,10 @@ pub struct BatchArguments {
 }
 
 impl BatchArguments {
-    /// Writes a proof of `kind` for each job.
-    pub fn prove(
-        &self,
-        mut key: Key,
-        key_path: &Path,
-        kind: FileKind,
-        options: &Options,
-    ) -> Result<()> {
+    /// Writes a proof for each job.
+    pub fn prove(&self, mut key: Key, key_path: &Path, options: &Options) -> Result<()> {
         let wasm = self.generator_path(key_path)?;
+        let kind = key.info().system.proof_kind();
         let batch = Batch::new(&self.files, wasm.is_some(), &self.folder, kind)?;
         batch.check_existing(self.existing())?;
         let files = self.files.iter().chain(&wasm).map(PathBuf::as_path);

@@ -137,13 +137,11 @@ pub mod scalarmul {
     pub use proofmill_msm::scalarmul::{Error, Method, Multiplier};
 }
 
-/// Shockwave, a SNARK that needs no trusted setup.
-///
-/// **It is not zero-knowledge: a proof can reveal the whole witness.**
+/// Shockwave, a zero-knowledge SNARK that needs no trusted setup.
 pub mod shockwave {
     pub use proofmill_engine::typed::shockwave::{Prover, index};
     pub use proofmill_shockwave::{
-        COLUMNS_OPENED, Check, Committed, Error, Key, Memory, Proof, ShockwaveField,
+        COLUMNS_OPENED, Check, Committed, Error, Key, Memory, Proof, ShockwaveField, proof_bytes,
         soundness_bits, verify,
     };
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use proofmill_engine::{FileKind, Key, Proof, Source, check_inputs};
+use proofmill_engine::{Key, Options, Proof, Source, check_inputs};
 
 use super::prove::deliver;
 use crate::error::Result;
@@ -36,24 +36,37 @@ pub struct FullProve {
 
 impl FullProve {
     pub fn run(&self) -> Result<()> {
-        let files: &[&Path] = &[&self.inputs, &self.generator, &self.key];
-        let recorder = self
-            .flags
-            .recorder(files, &[&self.proof, &self.public])?
-            .start();
-        self.prove(files).and(recorder.finish())
+        full_prove(
+            [&self.inputs, &self.generator, &self.key],
+            [&self.proof, &self.public],
+            Key::open,
+            &self.plan.options(),
+            &self.flags,
+            &self.witness_flags,
+        )
     }
+}
 
-    fn prove(&self, files: &[&Path]) -> Result<()> {
-        let inputs = Source::open(&self.inputs)?;
+/// `fullprove` for any protocol, whose key `open_key` reads.
+pub fn full_prove(
+    files @ [inputs, generator, key]: [&Path; 3],
+    [proof, public]: [&Path; 2],
+    open_key: fn(Source) -> proofmill_engine::Result<Key>,
+    options: &Options,
+    flags: &DeviceFlags,
+    witness_flags: &WitnessFlags,
+) -> Result<()> {
+    let prove = || {
+        let inputs = Source::open(inputs)?;
         check_inputs(&inputs)?;
-        let key = Key::open(Source::open(&self.key)?)?;
-        let outputs = Proof::outputs(FileKind::Proof, &self.proof, &self.public, files)?;
-        let wasm = Source::open(&self.generator)?;
-        let open = || self.witness_flags.open(wasm);
+        let key = open_key(Source::open(key)?)?;
+        let outputs = Proof::outputs(key.info().system.proof_kind(), proof, public, &files)?;
+        let wasm = Source::open(generator)?;
+        let open = || witness_flags.open(wasm);
         key.info().warn_if_for_tests();
-        let (proof, prover) =
-            key.full_prove_once(&self.flags.devices(), &self.plan.options(), open, inputs)?;
+        let (proof, prover) = key.full_prove_once(&flags.devices(), options, open, inputs)?;
         deliver(&proof, prover, outputs)
-    }
+    };
+    let recorder = flags.recorder(&files, &[proof, public])?.start();
+    prove().and(recorder.finish())
 }

@@ -29,8 +29,7 @@ pub enum Command {
     /// Make and verify Groth16 proofs
     #[command(subcommand)]
     Groth16(Groth16),
-    /// Make and verify proofs with no trusted setup. They are not zero-knowledge: a proof can
-    /// reveal the whole witness
+    /// Make and verify zero-knowledge proofs with no trusted setup
     #[command(subcommand)]
     Shockwave(shockwave::Shockwave),
     /// Work with proving keys

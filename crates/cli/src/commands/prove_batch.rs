@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proofmill_engine::{FileKind, Key, Source};
+use proofmill_engine::{Key, Source};
 
 use crate::batch::BatchArguments;
 use crate::error::Result;
@@ -28,6 +28,6 @@ pub struct ProveBatch {
 impl ProveBatch {
     pub fn run(&self) -> Result<()> {
         let key = Key::open(Source::open(&self.key)?)?;
-        (self.batch).prove(key, &self.key, FileKind::Proof, &self.plan.options())
+        self.batch.prove(key, &self.key, &self.plan.options())
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use crate::folder::{EXPORT, Folder, Outcome, PROVE, VERIFY};
 
 /// Each has `out` for one of its outputs, and `./` before its inputs.
-const WRITERS: [&str; 13] = [
+const WRITERS: [&str; 14] = [
     "wtns calculate ./circuit.wasm ./input.json out",
     "groth16 setup ./circuit.r1cs ./pot.ptau out",
     "groth16 dev-setup ./circuit.r1cs out --device cpu",
@@ -19,6 +19,7 @@ const WRITERS: [&str; 13] = [
     "shockwave index ./circuit.r1cs out",
     "shockwave prove ./circuit.r1cs ./witness.wtns out other",
     "shockwave prove ./circuit.r1cs ./witness.wtns other out",
+    "shockwave fullprove ./input.json ./circuit.wasm ./circuit.r1cs out other",
     "bench setup --r1cs ./circuit.r1cs --save out --runs 1 --device cpu",
 ];
 /// These name their own outputs.
@@ -53,7 +54,7 @@ fn a_full_disk_or_a_kill_leaves_the_earlier_files() {
         // First with no earlier outputs, and then with those of a run that succeeded.
         for _ in 0..2 {
             // Only the public signals fit.
-            let limited = |is_fatal| folder.with_file_limit(100, is_fatal, line);
+            let limited = |is_fatal| folder.with_file_limit(50, is_fatal, line);
             let before = folder.contents("");
             folder.refuses_by(&mut limited(false), 2, &["cannot be written"]);
 

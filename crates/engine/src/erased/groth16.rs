@@ -8,7 +8,7 @@ use proofmill_groth16::{ProofFile, ProvingKey, Verifier, VerifyingKey, Zkey};
 use proofmill_msm::Options;
 
 use super::proof::Proof;
-use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo};
+use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo, ProofSystem};
 use super::witness::Witness;
 use crate::error::{Error, Result};
 use crate::typed::groth16::{Prover, ProverExt};
@@ -17,6 +17,7 @@ impl<E: SnarkjsCurve> AnyKey for Zkey<E> {
     fn info(&self, name: String) -> KeyInfo {
         KeyInfo {
             name,
+            system: ProofSystem::Groth16,
             curve: E::ID,
             wires: self.wires,
             public: self.public,

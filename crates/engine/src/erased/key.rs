@@ -10,7 +10,7 @@ use proofmill_groth16::ZkeyFile;
 use super::curve::on_curve;
 #[cfg(feature = "witness")]
 use super::generator::Generator;
-use super::protocol::{AnyKey, KeyInfo};
+use super::protocol::{AnyKey, KeyInfo, ProofSystem};
 use super::shockwave::Circuit;
 use super::verifier::{Forgeable, Verifier};
 use super::witness::{Input, Witness};
@@ -38,7 +38,7 @@ impl Key {
         let _span = timeline::span("read circuit");
         let file = R1csFile::from_bytes(&source.name, source.bytes)?;
         on_curve!(file.curve(), E => {
-            Ok(Self::new(Arc::new(Circuit::<E>(file.parse::<E>()?)), source.name))
+            Ok(Self::new(Arc::new(Circuit::<E>::new(file.parse::<E>()?)), source.name))
         })
     }
 
@@ -82,15 +82,16 @@ impl Key {
 
     /// The contents of the file that a verifier takes, such as `verification_key.json`.
     pub fn verifying_key(&self) -> Result<Vec<u8>> {
-        self.inner.verifying_key()
+        (self.inner.verifying_key()).map_err(|error| error.about(&self.info.name))
     }
 
-    /// The verifier of a key from [`Self::open`].
+    /// The verifier of its proofs.
     pub fn verifier(&self, forgeable: Forgeable) -> Result<Verifier> {
-        Verifier::open(
-            Source::new(&self.info.name, self.verifying_key()?),
-            forgeable,
-        )
+        let key = Source::new(&self.info.name, self.verifying_key()?);
+        match self.info.system {
+            ProofSystem::Groth16 => Verifier::open(key, forgeable),
+            ProofSystem::Shockwave => Verifier::for_shockwave(key),
+        }
     }
 
     /// Checks that a `.wtns` has the key's curve and length, without reading a value.

@@ -34,7 +34,7 @@ pub use generator::{Cancel, Generator, Limits, check_inputs};
 pub use key::Key;
 pub use prepare::{Kernels, filled_cache};
 pub use proof::{Proof, solidity_calldata};
-pub use protocol::KeyInfo;
+pub use protocol::{KeyInfo, ProofSystem};
 pub use prover::Prover;
 pub use setup::{check_key, count_public_signals, dev_setup, index, setup};
 pub use shards::{Shard, assemble};

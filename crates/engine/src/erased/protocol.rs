@@ -4,7 +4,7 @@ use std::any::Any;
 
 use proofmill_device::Devices;
 use proofmill_formats::CurveIdExt;
-use proofmill_formats::{CurveId, Source};
+use proofmill_formats::{CurveId, FileKind, Source};
 use proofmill_msm::Options;
 
 use super::curve::common_name;
@@ -12,11 +12,40 @@ use super::proof::Proof;
 use super::witness::Witness;
 use crate::error::Result;
 
+/// The protocol that a key is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProofSystem {
+    /// Its proofs and its verifier's key are snarkjs's JSON.
+    Groth16,
+    /// Its proofs and its verifier's key are binary.
+    Shockwave,
+}
+
+impl ProofSystem {
+    /// Its name in JSON, such as `groth16`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Groth16 => "groth16",
+            Self::Shockwave => "shockwave",
+        }
+    }
+
+    /// The kind of file that its proofs are.
+    pub fn proof_kind(self) -> FileKind {
+        match self {
+            Self::Groth16 => FileKind::Proof,
+            Self::Shockwave => FileKind::ShockwaveProof,
+        }
+    }
+}
+
 /// What can be said of a key without loading it onto a device.
 #[derive(Clone, Debug)]
 pub struct KeyInfo {
     /// What messages call the key's file.
     pub name: String,
+    /// Its protocol.
+    pub system: ProofSystem,
     /// Its curve, which displays as snarkjs names it.
     pub curve: CurveId,
     /// The number of wires, the constant included.

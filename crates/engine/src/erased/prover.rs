@@ -98,6 +98,14 @@ impl Prover {
         self.prove(Input::Values(witness))
     }
 
+    /// Like [`Self::prove`], but waits while [`Self::concurrency`] other calls are on the devices.
+    pub fn prove_when_free(&self, input: Input<'_>) -> Result<Proof> {
+        match input {
+            Input::Json(_) => self.prove(input),
+            _ => self.prove_in_turn(&self.key.witness(input)?),
+        }
+    }
+
     /// Proves `input(0)` to `input(count - 1)`, and gives each outcome to `done` as it comes. One
     /// proof's reading and checking overlap another's kernels, and few witnesses are held at a time.
     /// If the key has a generator, spare cores calculate the next witnesses meanwhile.
@@ -107,10 +115,7 @@ impl Prover {
         input: &(dyn Fn(usize) -> Result<Input<'a>> + Sync),
         done: &(dyn Fn(usize, Result<Proof>) + Sync),
     ) {
-        let prove = |input| match input {
-            Input::Json(_) => self.prove(input),
-            _ => self.prove_in_turn(&self.key.witness(input)?),
-        };
+        let prove = |input| self.prove_when_free(input);
         self.for_each_job(count, &|index| {
             done(index, input(index).and_then(prove));
         });

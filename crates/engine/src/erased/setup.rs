@@ -48,8 +48,9 @@ pub fn dev_setup(
     })
 }
 
-/// Writes Shockwave's key for a verifier of `circuit`, and names the device that made it.
-pub fn index(devices: &Devices, circuit: Source, output: Outputs<1>) -> Result<String> {
+/// Writes Shockwave's key for a verifier of `circuit`, and names the device that made it, unless the
+/// cache had it.
+pub fn index(devices: &Devices, circuit: Source, output: Outputs<1>) -> Result<Option<String>> {
     let file = R1csFile::from_bytes(&circuit.name, circuit.bytes)?;
     let indexed = on_curve!(file.curve(), E => {
         let constraints = file.parse::<E>()?;

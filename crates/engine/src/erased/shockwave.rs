@@ -1,5 +1,7 @@
 //! Shockwave behind the engine's traits. Its proving key is the circuit itself.
 
+use std::sync::OnceLock;
+
 use proofmill_device::Devices;
 use proofmill_device::DevicesExt;
 use proofmill_formats::{PublicFile, R1cs, SnarkjsCurve, Source, public_to_json};
@@ -9,7 +11,7 @@ use proofmill_shockwave::{Key, ShockwaveField};
 
 use super::curve::on_curve;
 use super::proof::Proof;
-use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo};
+use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo, ProofSystem};
 use super::witness::Witness;
 use crate::error::{Error, Result};
 use crate::typed::shockwave::{self, Prover};
@@ -19,16 +21,28 @@ pub(super) trait ShockwaveCurve: SnarkjsCurve<ScalarField: ShockwaveField> {}
 
 impl<E: SnarkjsCurve<ScalarField: ShockwaveField>> ShockwaveCurve for E {}
 
-pub(super) struct Circuit<E: ShockwaveCurve>(pub R1cs<E::ScalarField>);
+pub(super) struct Circuit<E: ShockwaveCurve> {
+    constraints: R1cs<E::ScalarField>,
+    /// The verifier's key, once anything has indexed the circuit.
+    key: OnceLock<Key>,
+}
+
+impl<E: ShockwaveCurve> Circuit<E> {
+    pub fn new(constraints: R1cs<E::ScalarField>) -> Self {
+        let key = OnceLock::new();
+        Self { constraints, key }
+    }
+}
 
 impl<E: ShockwaveCurve> AnyKey for Circuit<E> {
     fn info(&self, name: String) -> KeyInfo {
         KeyInfo {
             name,
+            system: ProofSystem::Shockwave,
             curve: E::ID,
-            wires: self.0.wires(),
-            public: self.0.public(),
-            domain_size: self.0.constraints().next_power_of_two(),
+            wires: self.constraints.wires(),
+            public: self.constraints.public(),
+            domain_size: self.constraints.constraints().next_power_of_two(),
             point_bytes: 0,
             is_forgeable: false,
             lacks_contribution: false,
@@ -36,15 +50,23 @@ impl<E: ShockwaveCurve> AnyKey for Circuit<E> {
     }
 
     fn verifying_key(&self) -> Result<Vec<u8>> {
-        Ok(shockwave::index(&Devices::cpu(), &self.0)?.to_bytes())
+        if let Some(key) = self.key.get() {
+            return Ok(key.to_bytes());
+        }
+        let key = shockwave::index(&Devices::cpu(), &self.constraints)?;
+        Ok(self.key.get_or_init(|| key).to_bytes())
     }
 
     fn load(&self, devices: &Devices, options: &Options) -> Result<Box<dyn AnyProver>> {
         let devices = match options.uses_on_any_device() {
-            Some(proofs) => devices.for_one_job(proofs as f64 * shockwave::cpu_seconds(&self.0)),
+            Some(proofs) => {
+                devices.for_one_job(proofs as f64 * shockwave::cpu_seconds(&self.constraints))
+            }
             None => devices.clone(),
         };
-        Ok(Box::new(Indexed::<E>(Prover::new(&devices, &self.0)?)))
+        let prover = Prover::new(&devices, &self.constraints)?;
+        self.key.get_or_init(|| prover.key().clone());
+        Ok(Box::new(Indexed::<E>(prover)))
     }
 }
 

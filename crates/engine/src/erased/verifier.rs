@@ -21,6 +21,7 @@ pub enum Forgeable {
 pub struct Verifier {
     inner: Box<dyn AnyVerifier>,
     is_forgeable: bool,
+    proof_bytes: Option<usize>,
 }
 
 impl Verifier {
@@ -33,17 +34,26 @@ impl Verifier {
             if is_forgeable && forgeable == Forgeable::Refuse && !forgeable_keys_are_allowed() {
                 return Err(Error::from(proofmill_groth16::Error::ForgeableKey).about(key.name));
             }
-            Ok(Self { inner: Box::new(Groth16Verifier::new(&points)), is_forgeable })
+            let inner = Box::new(Groth16Verifier::new(&points));
+            Ok(Self { inner, is_forgeable, proof_bytes: None })
         })
     }
 
     /// Reads a key from `shockwave index`.
     pub fn for_shockwave(key: Source) -> Result<Self> {
-        let parsed = proofmill_shockwave::Key::from_bytes(&key.name, key.bytes)?;
+        let name = &key.name;
+        let parsed = proofmill_shockwave::Key::from_bytes(name, key.bytes)?;
         let bits = proofmill_shockwave::soundness_bits(&parsed);
-        let bits = bits.map_err(|error| Error::from(error).about(key.name))?;
+        let bits = bits.map_err(|error| Error::from(error).about(name))?;
         log::debug!("this key gives {bits:.2} bits of soundness");
+        if parsed.version() == 1 {
+            log::warn!(
+                "{name} is a key of version 1, whose proofs can reveal their witness; index and \
+                 prove again to hide it"
+            );
+        }
         Ok(Self {
+            proof_bytes: Some(proofmill_shockwave::proof_bytes(&parsed)?),
             inner: Box::new(parsed),
             is_forgeable: false,
         })
@@ -52,6 +62,11 @@ impl Verifier {
     /// Whether anyone can forge proofs for the key, which the caller allowed.
     pub fn is_forgeable(&self) -> bool {
         self.is_forgeable
+    }
+
+    /// The length of every valid proof, if the protocol's proofs are binary.
+    pub fn proof_bytes(&self) -> Option<usize> {
+        self.proof_bytes
     }
 
     /// Checks the contents of a proof's file against those of a `public.json`.

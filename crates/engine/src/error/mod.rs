@@ -104,7 +104,7 @@ impl Error {
             *self.cause,
             Cause::Device(_)
                 | Cause::Groth16(Groth16Error::Unsupported(_))
-                | Cause::Shockwave(ShockwaveError::Unsupported(_))
+                | Cause::Shockwave(ShockwaveError::Unsupported(_) | ShockwaveError::Randomness(_))
         );
         if self.file.is_none() && !is_blameless {
             self.file = Some(file.to_string());
@@ -180,6 +180,7 @@ fn kind_of_shockwave(error: &ShockwaveError) -> ErrorKind {
         ShockwaveError::InvalidProof(_) => ErrorKind::InvalidProof,
         ShockwaveError::WrongField { .. } => ErrorKind::WrongCurve,
         ShockwaveError::WitnessLength { .. } => ErrorKind::WitnessLength,
+        ShockwaveError::Randomness(_) => ErrorKind::Device,
         ShockwaveError::WitnessConstant | ShockwaveError::Unsatisfied(_) => ErrorKind::Witness,
         _ => ErrorKind::Input,
     }

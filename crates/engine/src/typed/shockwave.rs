@@ -5,12 +5,12 @@ use proofmill_device::{Devices, Error as DeviceError};
 use proofmill_formats::R1cs;
 use proofmill_formats::R1csExt;
 use proofmill_formats::mapping::{explain_failure, while_unchanged};
-use proofmill_shockwave::{Error, Key, PreparedCircuit, Proof, Result, ShockwaveField};
+use proofmill_shockwave::{Caching, Error, Key, PreparedCircuit, Proof, Result, ShockwaveField};
 
 use crate::failover::{Attempt, Failover, MaybeDeviceFault, Protocol, in_turn};
 
-/// Roughly what one core takes to index and prove, for each constraint or wire.
-const CORE_SECONDS_PER_ROW: f64 = 40e-6;
+/// Roughly what one core takes to index and prove, for each element of a committed row.
+const CORE_SECONDS_PER_ELEMENT: f64 = 40e-6;
 
 impl MaybeDeviceFault for Error {
     fn device_fault(&self) -> Option<&DeviceError> {
@@ -34,7 +34,7 @@ impl<F: ShockwaveField> Protocol for Shockwave<F> {
 
     fn prepare(&self, devices: &Devices) -> Result<Self::Prepared> {
         let prepared = while_unchanged(&[self.0.stored()], || {
-            PreparedCircuit::new(devices, &self.0)
+            PreparedCircuit::with(devices, &self.0, Caching::On)
         })?;
         Ok((prepared, devices.open()?[0].to_string()))
     }
@@ -54,15 +54,14 @@ impl<F: ShockwaveField> Protocol for Shockwave<F> {
 
 /// An indexed circuit on one device. Any number of threads may prove with it at once, memory
 /// permitting. Dropping it clears the working memory in which its proofs left witnesses.
-///
-/// **Its proofs are not zero-knowledge: one can reveal the whole witness.**
 pub struct Prover<F: ShockwaveField> {
     failover: Failover<Shockwave<F>>,
     key: Key,
 }
 
 impl<F: ShockwaveField> Prover<F> {
-    /// Indexes `circuit` on the first of `devices`, and keeps the index there.
+    /// Indexes `circuit` on the first of `devices`, and keeps the index there. The commitment to it
+    /// comes from the user's cache, or goes there.
     pub fn new(devices: &Devices, circuit: &R1cs<F>) -> Result<Self> {
         let failover = Failover::new(Shockwave(circuit.clone()), devices)?;
         let key = failover.current()?.value.0.key().clone();
@@ -75,7 +74,7 @@ impl<F: ShockwaveField> Prover<F> {
     }
 
     /// A verified proof for `witness`, whose public signals are `witness[1..=circuit.public()]`. It
-    /// depends on nothing but the circuit and the witness, so every device gives the same bytes.
+    /// is masked with fresh randomness from the operating system, so no two are alike.
     /// Under [`Devices::auto`], a device that fails is logged and left for the next.
     pub fn prove(&self, witness: &[F]) -> Result<Proof> {
         explain_failure(self.failover.protocol().0.stored(), || {
@@ -93,27 +92,33 @@ impl<F: ShockwaveField> Prover<F> {
     }
 }
 
-/// The verifier's key for `circuit`, computed on the first of `devices`. There is no secret and no
-/// randomness: whoever has the circuit gets the same key.
+/// The verifier's key for `circuit`, from the user's cache or else the first of `devices`. There is no
+/// secret and no randomness: whoever has the circuit gets the same key.
 pub fn index<F: ShockwaveField>(devices: &Devices, circuit: &R1cs<F>) -> Result<Key> {
     index_and_describe(devices, circuit).map(|(key, _)| key)
 }
 
-/// The same, with the name of the device that it ran on.
+/// The same, with the name of the device that it ran on, unless the cache had it.
 pub(crate) fn index_and_describe<F: ShockwaveField>(
     devices: &Devices,
     circuit: &R1cs<F>,
-) -> Result<(Key, String)> {
+) -> Result<(Key, Option<String>)> {
     while_unchanged(&[circuit.stored()], || {
         in_turn(devices.clone(), |devices| {
-            let key = proofmill_shockwave::index(devices, circuit)?;
-            Ok((key, devices.open()?[0].to_string()))
+            Ok(
+                match proofmill_shockwave::index_with(devices, circuit, Caching::On)? {
+                    (key, true) => (key, None),
+                    (key, false) => (key, Some(devices.open()?[0].to_string())),
+                },
+            )
         })
     })
 }
 
 /// A rough time to index `circuit` and prove once on the CPU.
 pub(crate) fn cpu_seconds<F: ShockwaveField>(circuit: &R1cs<F>) -> f64 {
-    let rows = circuit.constraints().max(circuit.wires());
-    rows as f64 * CORE_SECONDS_PER_ROW / rayon::current_num_threads() as f64
+    // A term is stored as a wire and a coefficient, and the fullest matrix has a third or more.
+    let entries = circuit.stored().len() / (size_of::<u32>() + size_of::<F>()) / 3;
+    let width = entries.max(circuit.wires()).next_power_of_two();
+    width as f64 * CORE_SECONDS_PER_ELEMENT / rayon::current_num_threads() as f64
 }

@@ -1,8 +1,8 @@
 //! The two ends of a proof. It is the prover's messages back to back, with no lengths or tags.
 //!
 //! Sending and receiving both absorb the message, so no challenge can precede what it tests. A
-//! branch takes the next run of slots and a transcript of its own. Branches prove separate claims
-//! and never rejoin, so they can run side by side.
+//! branch takes the next run of slots and a transcript of its own. Branches prove separate claims,
+//! so they can run side by side. One that leaves a claim open must be joined again.
 
 use parking_lot::Mutex;
 use proofmill_arith::{Scalar, Secret, Vector, VectorExt, as_bytes, as_bytes_mut, parallel};
@@ -44,6 +44,13 @@ impl<'a, F: Scalar> Sender<'a, F> {
         self.send_bytes(label, as_bytes(values));
     }
 
+    /// Returns what was sent.
+    pub fn send_one(&mut self, label: &str, value: F) -> F {
+        let mut values = [value];
+        self.send(label, &mut values);
+        values[0]
+    }
+
     pub fn send_root(&mut self, label: &str, root: &Digest) {
         self.send_bytes(label, root);
     }
@@ -57,7 +64,7 @@ impl<'a, F: Scalar> Sender<'a, F> {
         parallel::copy(bytes, self.take(bytes.len()));
     }
 
-    /// Ends a branch with columns and their paths. No challenge follows, so they are not absorbed.
+    /// Ends a branch with columns and their paths. Their root fixes them, so they are not absorbed.
     pub fn finish_with(mut self, mut columns: Vector<F>, paths: &[Digest]) -> Result<()> {
         self.hook.vector("columns", &mut columns)?;
         // They are most of a proof, so they come from the device straight into it.
@@ -68,8 +75,8 @@ impl<'a, F: Scalar> Sender<'a, F> {
 }
 
 /// The verifier's end. A failed check is noted and reading goes on, which lets a test see that a
-/// cheating prover is stopped by one check alone. The prover verifies its own proofs, and messages
-/// can reveal the witness, so their copies are secrets too.
+/// cheating prover is stopped by one check alone. The prover verifies its own proofs, and the
+/// messages of one that fails can reveal the witness, so their copies are secrets too.
 pub(crate) struct Receiver<'a> {
     pub transcript: Transcript,
     pub failures: &'a Failures,
@@ -109,6 +116,10 @@ impl<'a> Receiver<'a> {
         let values = self.take_elements(count)?;
         self.transcript.absorb(label, as_bytes(&values));
         Ok(values)
+    }
+
+    pub fn receive_one<F: Scalar>(&mut self, label: &str) -> Result<F> {
+        Ok(self.receive(label, 1)?[0])
     }
 
     pub fn receive_root(&mut self, label: &str) -> Result<Digest> {

@@ -12,10 +12,13 @@ pub enum Check {
     /// Every field element is below the modulus.
     #[error("it holds a number that is outside the field")]
     Range,
-    /// The first sumcheck ends on eq(τ, x)(Az Bz − Cz).
+    /// The masked witness meets the one equation that the checks of both sumchecks merge into.
+    #[error("the constraints do not hold for the committed witness")]
+    Masked,
+    /// In version 1, the first sumcheck ends on eq(τ, x)(Az Bz − Cz).
     #[error("the sum over the constraints is wrong")]
     Constraints,
-    /// The second sumcheck ends on the product of the matrices' value and z's.
+    /// In version 1, the second sumcheck ends on the product of the matrices' value and z's.
     #[error("the sum over the wires is wrong")]
     Wires,
     /// Each layer's sumcheck ends on the products of its halves.
@@ -30,21 +33,30 @@ pub enum Check {
     /// A memory starts as the table of eq, with no reads.
     #[error("the table of {0} is wrong")]
     Initial(Memory),
-    /// The combination of rows that eq weighs gives the claimed value.
+    /// The committed vectors have the values that the other checks have left them with.
     #[error("a value of the {0} is wrong")]
     Value(Committed),
+    /// The layer of the tree at which paths end hashes to the root.
+    #[error("the top of the tree of the {0} is not under its root")]
+    Cap(Committed),
     /// Each opened column is under the root.
     #[error("a column of the {0} is not under its root")]
     Path(Committed),
-    /// The random combination of rows agrees with each opened column.
+    /// In version 1, the random combination of rows agrees with each opened column.
     #[error("the rows of the {0} are not codewords")]
     Proximity(Committed),
-    /// The combination that eq weighs agrees with each opened column.
+    /// In version 1, the combination that eq weighs agrees with each opened column.
     #[error("a combination of the rows of the {0} is wrong")]
     Combination(Committed),
+    /// The last vector meets the claim that the recursion has merged all earlier ones into.
+    #[error("the opening does not fold to its last vector")]
+    Folding,
+    /// The last vector's codeword agrees with each column of the last level.
+    #[error("the last vector of the opening is not the committed one")]
+    LastColumns,
 }
 
-/// One of the four commitments.
+/// What a prover commits to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Committed {
@@ -52,21 +64,25 @@ pub enum Committed {
     Witness,
     /// eq at the row and at the column of each entry of the matrices.
     Lookups,
-    /// The addresses, read counts and values of the entries. The key has this root.
+    /// The addresses, read counts and values of the entries.
     Entries,
-    /// How often each row and column is read. The key has this root.
+    /// How often each row and column is read.
     Counts,
+    /// The entries and the counts, in the one tree whose root the key has.
+    Index,
+    /// A combination of the rows of the level before, in the recursive opening.
+    Folded,
 }
 
 impl Committed {
-    pub(crate) const ALL: [Self; 4] = [Self::Witness, Self::Lookups, Self::Entries, Self::Counts];
-
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Witness => "witness",
             Self::Lookups => "lookups",
             Self::Entries => "entries",
             Self::Counts => "counts",
+            Self::Index => "index",
+            Self::Folded => "folded rows",
         }
     }
 }

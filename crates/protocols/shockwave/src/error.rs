@@ -4,7 +4,10 @@ use proofmill_formats::{CurveId, Rejection};
 use proofmill_poly::{ntt, sparse};
 
 use crate::Check;
-use crate::parameters::MOST_LOG_SIZE;
+
+/// The base-2 logarithm of the most constraints, wires or entries. A codeword is four times as
+/// long, and BN254 has roots of unity for 2^28 points.
+pub(crate) const MOST_LOG_SIZE: usize = 26;
 
 /// Why a proof, witness, circuit or key was refused or could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +30,18 @@ pub enum Error {
         /// The curve of the signals' type.
         signals: CurveId,
     },
+    /// The proof is of a later version than the key.
+    #[error(
+        "the proof is of version 2, but the key is of version 1; run `proofmill shockwave index` \
+         again for a new key"
+    )]
+    OldKey,
+    /// The proof is of an earlier version than the key.
+    #[error(
+        "the proof is of version 1, but the key is of version 2; verify it with the key that it was \
+         made for, or prove again"
+    )]
+    OldProof,
     /// The witness is longer or shorter than the circuit.
     #[error("the witness has {found} values, but the circuit has {expected} wires")]
     WitnessLength {
@@ -54,6 +69,9 @@ pub enum Error {
         /// How many there are.
         count: usize,
     },
+    /// The operating system's generator failed.
+    #[error("the operating system gave no random bytes: {0}")]
+    Randomness(rand::Error),
     /// The device is absent, too small or faulty.
     #[error(transparent)]
     Device(#[from] proofmill_device::Error),

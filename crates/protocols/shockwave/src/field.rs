@@ -8,7 +8,8 @@ use proofmill_device::Devices;
 use proofmill_formats::{CurveId, R1cs};
 
 use crate::prover::{self, ProverState};
-use crate::{Adversary, Check, Key, Proof, Result, verifier};
+use crate::version1::Resident;
+use crate::{Adversary, Caching, Check, Key, Proof, Result, Rig, indexed, verifier};
 
 /// The scalar field of BN254 or of BLS12-381. No other type can implement it.
 pub trait ShockwaveField: Scalar + Compiled {
@@ -21,16 +22,21 @@ pub trait Compiled: Scalar {
     fn routines() -> &'static Routines<Self>;
 }
 
-type Prepare<F> =
-    fn(&Devices, CurveId, &R1cs<F>, Option<Box<Adversary<F>>>) -> Result<ProverState<F>>;
-type Verify<F> = fn(CurveId, &Key, &[F], &Proof) -> Result<Vec<Check>>;
+type FromCircuit<F, T> = fn(&Devices, CurveId, &R1cs<F>, Caching) -> Result<T>;
+type Verify<F> = fn(CurveId, &Key, &[F], &Proof, Option<[u8; 32]>) -> Result<Vec<Check>>;
+type Prove<F> = fn(&ProverState<F>, &[F], &Rig<'_, F>) -> Result<Proof>;
+type PrepareVersion1<F> =
+    fn(&Devices, CurveId, &R1cs<F>, Option<&Adversary<'_, F>>) -> Result<Resident<F>>;
+type ProveVersion1<F> = fn(&Resident<F>, &[F], Option<&Adversary<'_, F>>) -> Result<Proof>;
 
 pub struct Routines<F: Scalar> {
-    pub(crate) index: fn(&Devices, CurveId, &R1cs<F>) -> Result<Key>,
-    pub(crate) prepare: Prepare<F>,
-    pub(crate) prove: fn(&ProverState<F>, &[F]) -> Result<Proof>,
+    pub(crate) index: FromCircuit<F, (Key, bool)>,
+    pub(crate) prepare: FromCircuit<F, ProverState<F>>,
+    pub(crate) prove: Prove<F>,
     pub(crate) first_unsatisfied: fn(&R1cs<F>, &[F]) -> Option<usize>,
     pub(crate) verify: Verify<F>,
+    pub(crate) prepare_version1: PrepareVersion1<F>,
+    pub(crate) prove_version1: ProveVersion1<F>,
 }
 
 macro_rules! compile_for {
@@ -42,11 +48,13 @@ macro_rules! compile_for {
         impl Compiled for $field {
             fn routines() -> &'static Routines<Self> {
                 static ROUTINES: Routines<$field> = Routines {
-                    index: prover::make_key,
-                    prepare: prover::prepare,
-                    prove: prover::make_proof,
+                    index: indexed::make_key,
+                    prepare: ProverState::new,
+                    prove: ProverState::prove,
                     first_unsatisfied: prover::first_unsatisfied,
                     verify: verifier::run_checks,
+                    prepare_version1: Resident::new,
+                    prove_version1: Resident::prove,
                 };
                 &ROUTINES
             }

@@ -16,6 +16,16 @@ pub(crate) fn dot<F: Scalar>(left: &[F], right: &[F]) -> F {
     left.iter().zip(right).map(|(a, b)| *a * b).sum()
 }
 
+/// The value at `x` of the univariate polynomial with these coefficients, the lowest first.
+pub(crate) fn horner<F: Scalar>(coefficients: &[F], x: F) -> F {
+    (coefficients.iter().rev()).fold(F::ZERO, |value, next| value * x + next)
+}
+
+/// `point` with zeros before it, up to `variables`. Its table of eq is padded with zeros likewise.
+pub(crate) fn padded<F: Scalar>(point: &[F], variables: usize) -> Vec<F> {
+    [&vec![F::ZERO; variables - point.len()][..], point].concat()
+}
+
 pub(crate) fn eq<F: Scalar>(left: &[F], right: &[F]) -> F {
     let factor = |(&p, &x): (&F, &F)| line(F::ONE - p, p, x);
     left.iter().zip(right).map(factor).product()

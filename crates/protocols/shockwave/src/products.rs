@@ -13,12 +13,12 @@ use proofmill_loops::{Loops, map};
 
 use crate::channel::{Receiver, Sender};
 use crate::multilinear::{dot, eq, line};
-use crate::sumcheck::{self, Summand};
+use crate::sumcheck::{Sum, Summand};
 use crate::summands::{EqProducts, Triples};
 use crate::tables::{Tables, place_for};
 use crate::{Check, Result};
 
-/// Labels enter the transcript, so this one is fixed by version 1 of the proof format.
+/// Labels enter the transcript, so this one is fixed by the proof format.
 const BATCHING_LABEL: &str = "rider weight";
 
 /// A claim that is batched into the last sumcheck, so that it ends at the leaves' point: `value` is
@@ -70,14 +70,17 @@ fn build<F: Scalar>(on: &Loops, leaves: Vector<F>, trees: usize) -> Result<Vec<V
     Ok(layers)
 }
 
-/// Sends and proves the products of `trees` vectors, which lie back to back in `leaves`. The
-/// vectors of a batched claim lie back to back too.
+/// Makes the vectors of a batched claim, back to back. They are needed only once the upper layers
+/// have given up their memory.
+pub(crate) type Factors<'a, F> = &'a dyn Fn() -> Result<Vector<F>>;
+
+/// Sends and proves the products of `trees` vectors, which lie back to back in `leaves`.
 pub(crate) fn prove<F: Scalar>(
     on: &Loops,
     sender: &mut Sender<'_, F>,
     mut leaves: Vector<F>,
     trees: usize,
-    mut batched: Option<(BatchedClaim<'_, F>, Vector<F>)>,
+    mut batched: Option<(BatchedClaim<'_, F>, Factors<'_, F>)>,
 ) -> Result<Leaves<F>> {
     let _span = timeline::span("product trees");
     sender.hook.vector("leaves", &mut leaves)?;
@@ -89,21 +92,25 @@ pub(crate) fn prove<F: Scalar>(
     let mut claims = Leaves { point, values };
     while let Some(layer) = layers.pop() {
         let weights = sender.transcript.challenges("tree weights", trees);
-        let mut triples = batched
-            .take_if(|_| layers.is_empty())
-            .map(|(batched, vectors)| {
-                let weights = batched.half_weights(sender.transcript.challenge(BATCHING_LABEL));
-                let tables = Tables::new(vectors, 3 * weights.len());
-                Triples { tables, weights }
-            });
         let claim = dot(&weights, &claims.values);
-        let variables = claims.point.len();
+        let mut total = claim;
+        let mut triples = None;
+        if let Some((batched, factors)) = batched.take_if(|_| layers.is_empty()) {
+            let scale: F = sender.transcript.challenge(BATCHING_LABEL);
+            total += scale * batched.value;
+            let weights = batched.half_weights(scale);
+            let mut vectors = factors()?;
+            sender.hook.vector("batched vectors", &mut vectors)?;
+            let tables = Tables::new(vectors, 3 * weights.len());
+            triples = Some(Triples { tables, weights });
+        }
+        let sum = Sum::new(claims.point.len(), 3, total);
         let mut products = EqProducts::new(layer, weights, claims.point, claim);
         let mut summands: Vec<&mut dyn Summand<F>> = vec![&mut products];
         if let Some(triples) = &mut triples {
             summands.push(triples);
         }
-        let point = sumcheck::prove(on, sender, [variables, 3], &mut summands)?;
+        let (point, _) = sum.prove(on, sender, &[], &mut summands)?;
 
         let mut halves = products.into_values(on)?;
         if let Some(triples) = triples {
@@ -137,7 +144,7 @@ pub(crate) fn verify<F: Scalar>(
             claim += scale * batched.value;
             batched_weights = batched.half_weights(scale);
         }
-        let (point, expected) = sumcheck::verify(receiver, [variables, 3], claim)?;
+        let (point, expected) = Sum::new(variables, 3, claim).verify(receiver)?;
 
         let terms = batched_weights.len();
         let halves: Secret<F> = receiver.receive("halves", 2 * trees + 3 * terms)?;

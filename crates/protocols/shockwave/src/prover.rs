@@ -1,84 +1,143 @@
-//! The prover's entry points: placing a circuit on a device, and proving with it.
+//! The prover: placing a circuit on a device, and the steps of a proof in their order.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proofmill_arith::{Scalar, parallel};
-use proofmill_device::{Devices, timeline};
+use proofmill_device::{Devices, DevicesExt};
 use proofmill_formats::{CurveId, LinearCombination, R1cs, R1csExt};
 use proofmill_loops::{Loops, Reserved};
+use proofmill_poly::sparse::Matrix;
 
 use crate::adversary::Hook;
+use crate::cache::{CachedCrown, Caching};
 use crate::channel::Sender;
-use crate::commitment::Committer;
 use crate::entries::Entries;
-use crate::index::Index;
-use crate::shape::SLOT_BYTES;
-use crate::spartan::{self, Resident};
+use crate::files::Version;
+use crate::footprint::Footprint;
+use crate::indexed::Indexed;
+use crate::masking::{self, Masks};
+use crate::matrices::Matrices;
+use crate::opening::message::{Message, Rows};
+use crate::opening::{merge, recursion};
+use crate::plan::Plan;
+use crate::random::Seed;
+use crate::shape::{LISTS, SLOT_BYTES};
+use crate::spark::{self, Lookups};
 use crate::transcript::Transcript;
-use crate::{Adversary, Committed, Key, Proof, Result};
+use crate::{Committed, Key, Proof, Result, Rig, spartan};
 
 /// What the prover keeps between proofs. None of it depends on a witness.
 pub(crate) struct ProverState<F: Scalar> {
     pub devices: Devices,
-    resident: Resident<F>,
-    adversary: Option<Box<Adversary<F>>>,
+    pub cached: CachedCrown,
+    footprint: Footprint,
+    indexed: Indexed<F>,
+    matrices: Matrices<Matrix<F>>,
     _memory: Reserved,
 }
 
 impl<F: Scalar> ProverState<F> {
-    pub fn key(&self) -> &Key {
-        &self.resident.index.key
+    pub fn new(
+        devices: &Devices,
+        curve: CurveId,
+        circuit: &R1cs<F>,
+        caching: Caching,
+    ) -> Result<Self> {
+        let read = || {
+            let entries = Entries::of(circuit)?;
+            let cached = CachedCrown::of(&entries, caching);
+            Result::Ok((Matrices::of(&entries)?, cached, entries))
+        };
+        // Starting a device is mostly waiting.
+        let (opened, read) = parallel::join(|| devices.open().map(drop), read);
+        let (matrices, cached, entries) = read?;
+        opened?;
+        let plan = Plan::new(entries.shape);
+        let on = Loops::new(devices)?;
+        let (footprint, memory) = Footprint::reserve(&on, &plan, matrices.bytes())?;
+        Ok(Self {
+            devices: devices.clone(),
+            indexed: Indexed::new(devices, curve, &entries, footprint, &cached)?,
+            cached,
+            footprint,
+            matrices: matrices.place(devices)?,
+            _memory: memory,
+        })
     }
-}
 
-pub(crate) fn make_key<F: Scalar>(
-    devices: &Devices,
-    curve: CurveId,
-    circuit: &R1cs<F>,
-) -> Result<Key> {
-    let entries = Entries::of(circuit)?;
-    Ok(Index::new(devices, Hook::new(None), curve, circuit, &entries)?.key)
-}
+    pub fn key(&self) -> &Key {
+        &self.indexed.key
+    }
 
-pub(crate) fn prepare<F: Scalar>(
-    devices: &Devices,
-    curve: CurveId,
-    circuit: &R1cs<F>,
-    adversary: Option<Box<Adversary<F>>>,
-) -> Result<ProverState<F>> {
-    let entries = Entries::of(circuit)?;
-    let shape = entries.shape;
-    let memory = Loops::new(devices)?.reserve(shape.device_bytes())?;
-    let hook = Hook::new(adversary.as_deref());
-    let index = Index::new(devices, hook, curve, circuit, &entries)?;
-    let _span = timeline::span("place matrices");
-    let (stacked, transposed) = entries.into_matrices(devices)?;
-    Ok(ProverState {
-        devices: devices.clone(),
-        resident: Resident {
+    /// A proof for a witness of the right length, whether or not that satisfies the circuit.
+    pub fn prove(&self, witness: &[F], rig: &Rig<'_, F>) -> Result<Proof> {
+        let Indexed { key, plan, .. } = &self.indexed;
+        let seed = Seed::new(rig.seed)?;
+        let hook = Hook::new(rig.adversary);
+        let mut public = witness[1..=plan.shape.public].to_vec();
+        hook.values("public signals", &mut public);
+        let transcript = match rig.coins {
+            Some(coins) => Transcript::programmed(coins),
+            None => Transcript::of_statement(key, &plan.parameters(), &public),
+        };
+        let on = Loops::new(&self.devices)?;
+        Proof::filled(Version::Two, plan.proof_slots() * SLOT_BYTES, |messages| {
+            let sender = &mut Sender::new(transcript, hook, messages);
+            self.send_messages(&on, sender, &public, witness, &seed)
+        })
+    }
+
+    fn send_messages(
+        &self,
+        on: &Loops,
+        sender: &mut Sender<'_, F>,
+        public: &[F],
+        witness: &[F],
+        seed: &Seed,
+    ) -> Result<()> {
+        let Indexed {
+            plan,
             index,
-            stacked,
-            transposed,
-            witness_committer: Committer::new(devices, shape.grid(Committed::Witness))?,
-            lookups_committer: Committer::new(devices, shape.grid(Committed::Lookups))?,
-        },
-        adversary,
-        _memory: memory,
-    })
-}
+            committers,
+            ..
+        } = &self.indexed;
+        let footprint = self.footprint;
+        let shape = &plan.shape;
 
-/// The proof for a witness of the right length, whether or not that satisfies the circuit.
-pub(crate) fn make_proof<F: Scalar>(state: &ProverState<F>, witness: &[F]) -> Result<Proof> {
-    let Index { key, shape, .. } = &state.resident.index;
-    let hook = Hook::new(state.adversary.as_deref());
-    let mut public = witness[1..=shape.public].to_vec();
-    hook.values("public signals", &mut public);
-    let transcript = Transcript::of_statement(key, shape, &public);
-    let on = Loops::new(&state.devices)?;
-    Proof::filled(shape.proof_slots() * SLOT_BYTES, |messages| {
-        let sender = Sender::new(transcript, hook, messages);
-        spartan::prove(&on, sender, &state.resident, witness)
-    })
+        let mut z = spartan::arrange(on, shape, witness)?;
+        let masks = Masks::new(on, sender.hook, plan, seed)?;
+        let of_witness = committers[0].commit(on, sender.hook, &masks.message(&z))?;
+        sender.send_root("witness", &of_witness.root);
+
+        let pads = masks.pads(shape);
+        let (exchange, factors) = spartan::prove(on, sender, shape, &self.matrices, &mut z, &pads)?;
+        let claim = exchange.claim(sender.send_one("matrices", factors[0]));
+        let ending = (&exchange, claim.value);
+        let masked = masking::prove(on, sender, plan, public, ending, &z, &masks)?;
+
+        // From here on, only the opened columns of W and G depend on anything secret.
+        let lookups = Lookups::new(on, sender.hook, index, &claim)?;
+        let lookup_rows = Rows::whole(&lookups.values, LISTS);
+        let lookups_message = Message::plain(Committed::Lookups, vec![lookup_rows]);
+        let of_lookups = committers[0].commit(on, sender.hook, &lookups_message)?;
+        sender.send_root("lookups", &of_lookups.root);
+        let slots = shape.tree_slots();
+        let ends = spark::prove(on, sender, slots, footprint, index, &lookups, &claim)?;
+        sender.transcript.join(ends.accesses.0.transcript);
+        sender.transcript.join(ends.cells.0.transcript);
+
+        let index_message = self.indexed.message();
+        let mut rows = index_message.parts.clone();
+        rows.extend([lookup_rows, Rows::whole(&masked, 1)]);
+        let points = merge::points(plan, [&ends.accesses.1, &ends.cells.1, &claim.column[1..]]);
+        let vectors = merge::prove(on, sender, plan, &rows, &points)?;
+        let trees = [
+            (&index_message, &self.indexed.commitment),
+            (&lookups_message, &of_lookups),
+            (&masks.message(&z), &of_witness),
+        ];
+        recursion::prove(on, sender, footprint, committers, &trees, vectors)
+    }
 }
 
 /// The first constraint that `witness` fails, found on the host.

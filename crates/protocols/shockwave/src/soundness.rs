@@ -1,8 +1,10 @@
 //! The chance that the verifier accepts a false statement.
 
-use crate::parameters::LOG_BLOWUP;
-use crate::shape::{Grid, MATRICES, Shape};
-use crate::{Committed, Key, Result};
+use crate::files::Version;
+use crate::plan::Plan;
+use crate::shape::{MATRICES, Shape};
+use crate::version1::Grids;
+use crate::{Key, Result};
 
 /// Both fields have more than 2 to this power elements.
 const FIELD_BITS: i32 = 253;
@@ -14,41 +16,54 @@ const FIELD_BITS: i32 = 253;
 /// attempts, and finds a collision with a further chance of about q² / 2^256.
 pub fn soundness_bits(key: &Key) -> Result<f64> {
     let shape = Shape::of(key)?;
-    let grids = Committed::ALL.map(|committed| shape.grid(committed));
-    let sampling: f64 = grids.iter().map(sampling_error).sum();
-    let algebra = unlucky_challenges(&shape, &grids) as f64 * 2f64.powi(-FIELD_BITS);
-    Ok(-(sampling + algebra).log2())
+    let (sampling, of_openings) = match key.version {
+        Version::One => four_openings(&Grids::new(shape)),
+        Version::Two => recursive_opening(&Plan::new(shape)),
+    };
+    let unlucky = unlucky_challenges(&shape) + of_openings;
+    Ok(-(sampling + unlucky as f64 * 2f64.powi(-FIELD_BITS)).log2())
 }
 
-/// At rate ρ, a matrix further than (1 − ρ)/2 from the code fails the proximity test at that share
-/// of the columns. A nearer one has a unique decoding, and a false combination of its rows differs
-/// from it at that share too. Each test therefore passes a column with a chance of (1 + ρ)/2.
-fn sampling_error(grid: &Grid) -> f64 {
-    let rate = 0.5f64.powi(LOG_BLOWUP as i32);
-    if grid.is_sampled() {
-        2.0 * ((1.0 + rate) / 2.0).powi(grid.opened() as i32)
-    } else {
-        0.0
-    }
-}
-
-/// The degrees of all the polynomials whose roots let a lie through. By the Schwartz-Zippel lemma,
-/// this over the size of the field bounds the chance of hitting one.
-fn unlucky_challenges(shape: &Shape, grids: &[Grid]) -> usize {
+/// The degrees of the polynomials whose roots let a lie through Spartan and SPARK. By the
+/// Schwartz-Zippel lemma, this over the size of the field bounds the chance of hitting one.
+fn unlucky_challenges(shape: &Shape) -> usize {
     let constraints = shape.log_rows + 3 * shape.log_rows;
     let wires = 1 + 2 * shape.log_columns();
     // Each side of a memory's balance has a quadratic factor for each access and each cell.
     let fingerprints = 2 * 2 * ((MATRICES << shape.log_entries) + (1 << shape.log_cells()));
     // A layer weighs its trees, runs cubic rounds and merges two halves.
     let trees = |depth| (0..depth).map(|rounds| 1 + 3 * rounds + 1).sum::<usize>();
-    // An opening merges its claims, and a random combination of rows that are far from the code is
-    // near it for at most one challenge per column: the proximity gap of Reed-Solomon codes
-    // (Ben-Sasson, Carmon, Ishai, Kopparty and Saraf, ePrint 2020/654, theorem 1.2).
-    let openings: usize = grids.iter().map(|grid| 1 + grid.columns()).sum();
-    constraints
-        + wires
-        + fingerprints
-        + trees(shape.log_entries)
-        + trees(shape.log_cells())
-        + openings
+    constraints + wires + fingerprints + trees(shape.log_entries) + trees(shape.log_cells())
+}
+
+/// The chance that the queries of some level miss a lie, and the unlucky challenges of the masking
+/// and the opening.
+///
+/// Folding two matrices that are not both near the code gives one that is near it for at most one
+/// challenge per column. That is the proximity gap of Reed-Solomon codes (Ben-Sasson, Carmon, Ishai,
+/// Kopparty and Saraf, ePrint 2020/654), which Diamond and Gruen carry over to matrices in
+/// "Proximity gaps in interleaved codes", theorem 3.1 and corollary 3.7.
+fn recursive_opening(plan: &Plan) -> (f64, usize) {
+    let columns = plan.first.columns();
+    // ε, the weights of the equations, and γ, which also folds W and G.
+    let masking = 3 + columns;
+    // Each variable of the rows' weights folds once and can cancel an error, as can the points'.
+    let merging = plan.log_merged_rows() * (columns + 1) + 1;
+    let mut sampling = plan.first.miss_chance();
+    let mut unlucky = masking + merging;
+    for level in &plan.levels {
+        sampling += level.code.miss_chance();
+        // The weights of the columns, and then quadratic rounds that each fold once.
+        unlucky += 1 + level.log_rows * (2 + level.code.columns());
+    }
+    (sampling, unlucky)
+}
+
+/// The same for version 1, where each opening merges its claims and combines its rows once.
+fn four_openings(grids: &Grids) -> (f64, usize) {
+    let grids = grids.all();
+    (
+        grids.iter().map(|grid| grid.miss_chance()).sum(),
+        grids.iter().map(|grid| 1 + grid.columns()).sum(),
+    )
 }

@@ -11,37 +11,52 @@
 
 use proofmill_arith::{Scalar, Vector, parallel};
 use proofmill_loops::{Loops, map};
-use proofmill_merkle::Digest;
 
+use crate::adversary::Hook;
 use crate::channel::{Receiver, Sender};
-use crate::commitment::{Commitment, Committer, Opening, Query};
+use crate::footprint::Footprint;
 use crate::index::Index;
-use crate::multilinear::{dot, eq, eq_tables, identity};
-use crate::products::{self, BatchedClaim};
+use crate::multilinear::{eq, eq_tables, identity, padded};
+use crate::products::{self, BatchedClaim, Factors};
 use crate::shape::{ACCESS_TREES, CELL_TREES, LISTS, MATRICES, Shape};
 use crate::transcript::Transcript;
-use crate::{Check, Committed, Key, Memory, Result};
+use crate::{Check, Memory, Result};
 
 /// That A, B and C at (`row`, `column`), times their `weights`, add up to `value`.
-pub(crate) struct Claim<F> {
-    pub row: Vec<F>,
-    pub column: Vec<F>,
-    pub weights: Vec<F>,
+pub(crate) struct Claim<'a, F> {
+    pub row: &'a [F],
+    pub column: &'a [F],
+    pub weights: &'a [F],
     pub value: F,
 }
 
-impl<F: Scalar> Claim<F> {
-    /// The points whose tables of eq are the two memories. Leading zeros pad a table with zeros.
+impl<F: Scalar> Claim<'_, F> {
+    /// The points whose tables of eq are the two memories.
     fn memory_points(&self, shape: &Shape) -> [Vec<F>; 2] {
-        [&self.row, &self.column]
-            .map(|point| [&vec![F::ZERO; shape.log_cells() - point.len()][..], point].concat())
+        [self.row, self.column].map(|point| padded(point, shape.log_cells()))
     }
 
     fn batched(&self) -> BatchedClaim<'_, F> {
-        let weights = &self.weights[..];
+        let weights = self.weights;
         let value = self.value;
         BatchedClaim { weights, value }
     }
+}
+
+/// Where SPARK ends: a point for each batch of trees, and the branch of the channel that led there.
+pub(crate) struct Ends<Branch, F> {
+    pub g_squared: F,
+    pub accesses: (Branch, Vec<F>),
+    pub cells: (Branch, Vec<F>),
+}
+
+/// What the committed vectors must be at those points.
+pub(crate) struct Values<F> {
+    /// Each list's address + g² count, and then each matrix's values.
+    pub entries: Vec<F>,
+    pub lookups: Vec<F>,
+    /// g² times each memory's counts.
+    pub counts: [F; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -58,94 +73,129 @@ impl<F: Scalar> Fingerprint<F> {
         let g_squared = g.square();
         Self { g, g_squared, h }
     }
+}
 
-    /// The weights of the committed entries that merge nine claims, one for each list's
-    /// address + g² count and one for each matrix's values.
-    fn entry_weights(&self, coefficients: &[F]) -> Vec<F> {
-        let (of_lists, of_values) = coefficients.split_at(LISTS);
-        let of_counts: Vec<F> = of_lists.iter().map(|&w| w * self.g_squared).collect();
-        [of_lists, &of_counts, of_values].concat()
+/// Both memories, and what each entry reads from them. The caller commits to the latter.
+pub(crate) struct Lookups<F: Scalar> {
+    memories: Vector<F>,
+    pub values: Vector<F>,
+}
+
+impl<F: Scalar> Lookups<F> {
+    pub fn new(
+        on: &Loops,
+        hook: Hook<'_, F>,
+        index: &Index<F>,
+        claim: &Claim<'_, F>,
+    ) -> Result<Self> {
+        let shape = &index.shape;
+        let addresses = &index.addresses;
+        let [row, column] = claim.memory_points(shape);
+        let memories = eq_tables(on, &[(F::ONE, &row), (F::ONE, &column)])?;
+        let cells = 1usize << shape.log_cells();
+        let reads = MATRICES << shape.log_entries;
+        let mut values = map!(
+            on,
+            for (memory, read) in (0..2usize, 0..reads) {
+                memories[memory * cells + addresses[memory * reads + read] as usize]
+            }
+        )?;
+        hook.vector("lookups", &mut values)?;
+        Ok(Self { memories, values })
     }
 }
 
-pub(crate) fn prove<F: Scalar>(
+/// Follows the root of the lookups. `slots` are those of its two branches.
+pub(crate) fn prove<'a, F: Scalar>(
     on: &Loops,
-    mut sender: Sender<'_, F>,
+    sender: &mut Sender<'a, F>,
+    slots: [usize; 2],
+    footprint: Footprint,
     index: &Index<F>,
-    committer: &Committer<F>,
-    claim: &Claim<F>,
-) -> Result<()> {
-    let shape = &index.shape;
-    let addresses = &index.addresses;
-    let [row, column] = claim.memory_points(shape);
-    let memories = eq_tables(on, &[(F::ONE, &row), (F::ONE, &column)])?;
-    let cells = 1usize << shape.log_cells();
-    let reads = MATRICES << shape.log_entries;
-    let mut lookups = map!(
-        on,
-        for (memory, read) in (0..2usize, 0..reads) {
-            memories[memory * cells + addresses[memory * reads + read] as usize]
-        }
-    )?;
-    sender.hook.vector("lookups", &mut lookups)?;
-    let commitment = committer.commit(on, sender.hook, &lookups)?;
-    sender.send_root("lookups", &commitment.root());
+    lookups: &Lookups<F>,
+    claim: &Claim<'_, F>,
+) -> Result<Ends<Sender<'a, F>, F>> {
     let fingerprint = Fingerprint::draw(&mut sender.transcript);
-
-    let of_accesses = sender.branch("accesses", shape.access_slots());
-    let of_cells = sender.branch("cells", shape.cell_slots());
-    on.join(
-        |on| {
-            prove_accesses(
-                on,
-                of_accesses,
-                index,
-                fingerprint,
-                (&lookups, &commitment),
-                claim,
-            )
-        },
-        |on| prove_cells(on, of_cells, index, fingerprint, &memories),
+    let mut of_accesses = sender.branch("accesses", slots[0]);
+    let mut of_cells = sender.branch("cells", slots[1]);
+    let Lookups { memories, values } = lookups;
+    let (access_point, cell_point) = footprint.both(
+        on,
+        |on| prove_accesses(on, &mut of_accesses, index, fingerprint, values, claim),
+        |on| prove_cells(on, &mut of_cells, index, fingerprint, memories),
     )?;
-    Ok(())
+    Ok(Ends {
+        g_squared: fingerprint.g_squared,
+        accesses: (of_accesses, access_point),
+        cells: (of_cells, cell_point),
+    })
 }
 
-pub(crate) fn verify<F: Scalar>(
-    mut receiver: Receiver<'_>,
-    key: &Key,
+pub(crate) fn verify<'a, F: Scalar>(
+    receiver: &mut Receiver<'a>,
+    slots: [usize; 2],
     shape: &Shape,
-    claim: &Claim<F>,
-) -> Result<()> {
-    let roots = [key.entries_root, receiver.receive_root("lookups")?];
+    claim: &Claim<'_, F>,
+) -> Result<(Ends<Receiver<'a>, F>, Values<F>)> {
     let fingerprint = Fingerprint::draw(&mut receiver.transcript);
-
-    let of_accesses = receiver.branch("accesses", shape.access_slots())?;
-    let of_cells = receiver.branch("cells", shape.cell_slots())?;
+    let Fingerprint { g, g_squared, h } = fingerprint;
+    let mut of_accesses = receiver.branch("accesses", slots[0])?;
+    let mut of_cells = receiver.branch("cells", slots[1])?;
+    let batched = Some(claim.batched());
     let (accesses, cells) = parallel::join(
-        || verify_accesses(of_accesses, shape, roots, fingerprint, claim),
-        || verify_cells(of_cells, shape, key.counts_root, fingerprint, claim),
+        || products::verify(&mut of_accesses, [ACCESS_TREES, shape.log_entries], batched),
+        || products::verify::<F>(&mut of_cells, [CELL_TREES, shape.log_cells()], None),
     );
-    let accesses = accesses?;
-    let cells = cells?;
+    let (access_products, access_leaves) = accesses?;
+    let (cell_products, cell_leaves) = cells?;
+
+    let failures = receiver.failures;
+    let (reads, rest) = access_leaves.values.split_at(LISTS);
+    let (writes, rest) = rest.split_at(LISTS);
+    let (values, lookups) = rest.split_at(MATRICES);
+    let (initial, last) = cell_leaves.values.split_at(2);
+    let memory_points = claim.memory_points(shape);
     for (number, memory) in Memory::BOTH.into_iter().enumerate() {
-        let product = |first: usize| accesses[first..][..MATRICES].iter().product::<F>();
-        let reads = product(number * MATRICES);
-        let writes = product(LISTS + number * MATRICES);
-        let is_balanced = cells[number] * writes == reads * cells[2 + number];
-        (receiver.failures).require(Check::Balance(memory), is_balanced);
+        let first = number * MATRICES;
+        let product = |first: usize| access_products[first..][..MATRICES].iter().product::<F>();
+        let is_balanced = cell_products[number] * product(LISTS + first)
+            == product(first) * cell_products[2 + number];
+        failures.require(Check::Balance(memory), is_balanced);
+        let follows = |list: usize| writes[list] == reads[list] + g_squared;
+        failures.require(
+            Check::Writes(memory),
+            (first..first + MATRICES).all(follows),
+        );
+        let point = &cell_leaves.point;
+        let table = identity(point) + g * eq(&memory_points[number], point) - h;
+        failures.require(Check::Initial(memory), initial[number] == table);
     }
-    Ok(())
+
+    let address_and_count = |list: usize| reads[list] - g * lookups[list] + h;
+    let values = Values {
+        entries: ((0..LISTS).map(address_and_count))
+            .chain(values.iter().copied())
+            .collect(),
+        lookups: lookups.to_vec(),
+        counts: [0, 1].map(|memory| last[memory] - initial[memory]),
+    };
+    let ends = Ends {
+        g_squared,
+        accesses: (of_accesses, access_leaves.point),
+        cells: (of_cells, cell_leaves.point),
+    };
+    Ok((ends, values))
 }
 
 /// The trees are the reads of each list and then its writes. The claim is batched into their proof.
 fn prove_accesses<F: Scalar>(
     on: &Loops,
-    mut sender: Sender<'_, F>,
+    sender: &mut Sender<'_, F>,
     index: &Index<F>,
     fingerprint: Fingerprint<F>,
-    (lookups, commitment): (&Vector<F>, &Commitment<F>),
-    claim: &Claim<F>,
-) -> Result<()> {
+    lookups: &Vector<F>,
+    claim: &Claim<'_, F>,
+) -> Result<Vec<F>> {
     let Fingerprint { g, g_squared, h } = fingerprint;
     let entries = &index.entries;
     let reads = lookups.len();
@@ -160,79 +210,25 @@ fn prove_accesses<F: Scalar>(
             }
         }
     )?;
-    let values = 2 * reads..entries.len();
-    let mut factors = on.zeros::<F>(values.len() + reads)?;
-    on.copy(lookups, 0..reads, &mut factors, values.len())?;
-    on.copy(entries, values, &mut factors, 0)?;
-    let batched = Some((claim.batched(), factors));
-    let point = &products::prove(on, &mut sender, leaves, ACCESS_TREES, batched)?.point;
-
-    let of_entries = sender
-        .transcript
-        .challenges("entry mergers", LISTS + MATRICES);
-    let of_lookups = sender.transcript.challenges("lookup mergers", LISTS);
-    let of_entries = fingerprint.entry_weights(&of_entries);
-    let [entries_query, lookups_query] =
-        [&of_entries, &of_lookups].map(|weights| Query { weights, point });
-    let entries_branch = index.entries_commitment.branch(&mut sender);
-    let lookups_branch = commitment.branch(&mut sender);
-    on.join(
-        |on| (index.entries_commitment).open(on, entries_branch, entries, entries_query),
-        |on| commitment.open(on, lookups_branch, lookups, lookups_query),
-    )?;
-    Ok(())
-}
-
-fn verify_accesses<F: Scalar>(
-    mut receiver: Receiver<'_>,
-    shape: &Shape,
-    [entries_root, lookups_root]: [Digest; 2],
-    fingerprint: Fingerprint<F>,
-    claim: &Claim<F>,
-) -> Result<Vec<F>> {
-    let Fingerprint { g, g_squared, h } = fingerprint;
-    let trees = [ACCESS_TREES, shape.log_entries];
-    let (products, leaves) = products::verify(&mut receiver, trees, Some(claim.batched()))?;
-    let (reads, rest) = leaves.values.split_at(LISTS);
-    let (writes, rest) = rest.split_at(LISTS);
-    let (values, lookups) = rest.split_at(MATRICES);
-    for list in 0..LISTS {
-        let check = Check::Writes(Memory::BOTH[list / MATRICES]);
-        (receiver.failures).require(check, writes[list] == reads[list] + g_squared);
-    }
-    let address_and_count = |list: usize| reads[list] - g * lookups[list] + h;
-    let entries: Vec<F> = ((0..LISTS).map(address_and_count))
-        .chain(values.iter().copied())
-        .collect();
-
-    let of_entries = receiver
-        .transcript
-        .challenges("entry mergers", LISTS + MATRICES);
-    let of_lookups = receiver.transcript.challenges("lookup mergers", LISTS);
-    let answers = [dot(&of_entries, &entries), dot(&of_lookups, lookups)];
-    let of_entries = fingerprint.entry_weights(&of_entries);
-    let point = &leaves.point;
-    let [entries_query, lookups_query] =
-        [&of_entries, &of_lookups].map(|weights| Query { weights, point });
-    let entries_opening =
-        Opening::branch(&mut receiver, shape.grid(Committed::Entries), entries_root)?;
-    let lookups_opening =
-        Opening::branch(&mut receiver, shape.grid(Committed::Lookups), lookups_root)?;
-    let (of_entries, of_lookups) = parallel::join(
-        || entries_opening.verify(entries_query, answers[0]),
-        || lookups_opening.verify(lookups_query, answers[1]),
-    );
-    of_entries.and(of_lookups).map(|()| products)
+    let factors = || {
+        let values = 2 * reads..entries.len();
+        let mut factors = on.zeros::<F>(values.len() + reads)?;
+        on.copy(lookups, 0..reads, &mut factors, values.len())?;
+        on.copy(entries, values, &mut factors, 0)?;
+        Ok(factors)
+    };
+    let batched = Some((claim.batched(), &factors as Factors<'_, F>));
+    Ok(products::prove(on, sender, leaves, ACCESS_TREES, batched)?.point)
 }
 
 /// The trees are the initial state of each memory and then its final state.
 fn prove_cells<F: Scalar>(
     on: &Loops,
-    mut sender: Sender<'_, F>,
+    sender: &mut Sender<'_, F>,
     index: &Index<F>,
     fingerprint: Fingerprint<F>,
     memories: &Vector<F>,
-) -> Result<()> {
+) -> Result<Vec<F>> {
     let Fingerprint { g, g_squared, h } = fingerprint;
     let counts = &index.counts;
     let cells = memories.len() / 2;
@@ -247,37 +243,5 @@ fn prove_cells<F: Scalar>(
             }
         }
     )?;
-    let point = &products::prove(on, &mut sender, leaves, CELL_TREES, None)?.point;
-
-    let coefficients: Vec<F> = sender.transcript.challenges("count mergers", 2);
-    let weights = &[coefficients[0] * g_squared, coefficients[1] * g_squared];
-    let branch = index.counts_commitment.branch(&mut sender);
-    (index.counts_commitment).open(on, branch, counts, Query { weights, point })
-}
-
-fn verify_cells<F: Scalar>(
-    mut receiver: Receiver<'_>,
-    shape: &Shape,
-    counts_root: Digest,
-    Fingerprint { g, g_squared, h }: Fingerprint<F>,
-    claim: &Claim<F>,
-) -> Result<Vec<F>> {
-    let trees = [CELL_TREES, shape.log_cells()];
-    let (products, leaves) = products::verify::<F>(&mut receiver, trees, None)?;
-    let (initial, last) = leaves.values.split_at(2);
-    let point = &leaves.point;
-    for (number, memory_point) in claim.memory_points(shape).iter().enumerate() {
-        let expected = identity(point) + g * eq(memory_point, point) - h;
-        let check = Check::Initial(Memory::BOTH[number]);
-        receiver
-            .failures
-            .require(check, initial[number] == expected);
-    }
-
-    let coefficients: Vec<F> = receiver.transcript.challenges("count mergers", 2);
-    let weights = &[coefficients[0] * g_squared, coefficients[1] * g_squared];
-    let opening = Opening::branch(&mut receiver, shape.grid(Committed::Counts), counts_root)?;
-    let answer = dot(&coefficients, last) - dot(&coefficients, initial);
-    opening.verify(Query { weights, point }, answer)?;
-    Ok(products)
+    Ok(products::prove(on, sender, leaves, CELL_TREES, None)?.point)
 }

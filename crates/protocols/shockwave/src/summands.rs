@@ -1,11 +1,14 @@
 //! The three kinds of sum that the protocol proves. In a round, a table is the line `low + X step`
 //! between its two halves.
 
+use std::mem::take;
+
 use ark_ff::batch_inversion;
 use proofmill_arith::{Scalar, Secret, Vector};
 use proofmill_loops::{Loops, batch, parallel};
 
 use crate::Result;
+use crate::lookahead::{self, PartSums};
 use crate::multilinear::{eq_tables, line};
 use crate::sumcheck::Summand;
 use crate::tables::Tables;
@@ -112,12 +115,15 @@ pub(crate) struct EqProducts<F: Scalar> {
     claim: F,
     quadratic: [F; 3],
     later_eq: Option<LaterEq<F>>,
-    /// The last challenge. The next round's loop applies it, so the tables are read once a round.
-    unapplied: Option<F>,
+    /// The challenges since the tables were last read. The next loop over them applies these.
+    unapplied: Vec<F>,
+    /// What is left of the sums that look some rounds ahead, with their eq's correction.
+    ahead: Option<(PartSums<F>, F)>,
 }
 
-/// `table` times `correction` is eq of the coordinates after this round's.
+/// `table` times `correction` is eq of the coordinates from `first` on.
 struct LaterEq<F: Scalar> {
+    first: usize,
     table: Vector<F>,
     correction: F,
     is_small: bool,
@@ -138,32 +144,67 @@ impl<F: Scalar> EqProducts<F> {
             claim,
             quadratic: [F::ZERO; 3],
             later_eq: None,
-            unapplied: None,
+            unapplied: Vec::new(),
+            ahead: None,
         }
     }
 
     /// l₀, r₀, l₁, r₁, … at the point that the sumcheck has ended at.
     pub fn into_values(mut self, on: &Loops) -> Result<Secret<F>> {
-        if let Some(challenge) = self.unapplied {
-            self.tables.bind(on, challenge)?;
-        }
+        self.tables.bind_several(on, &self.unapplied)?;
         self.tables.into_values(on)
     }
 
-    /// The last round's table, or a new one in the first round and on moving to the host.
-    fn take_later_eq(&mut self, on: &Loops) -> Result<LaterEq<F>> {
+    /// The last table, or a new one in the first round and on moving to the host.
+    fn take_later_eq(&mut self, on: &Loops, first: usize) -> Result<LaterEq<F>> {
         let is_small = self.tables.is_small();
         Ok(match self.later_eq.take() {
-            Some(last) if last.is_small == is_small => LaterEq {
-                correction: last.correction * self.inverses[self.bound][1],
-                ..last
-            },
+            Some(last) if last.is_small == is_small => {
+                let between = self.inverses[last.first..first].iter();
+                LaterEq {
+                    first,
+                    correction: between.fold(last.correction, |all, inverses| all * inverses[1]),
+                    ..last
+                }
+            }
             _ => LaterEq {
-                table: eq_tables(on, &[(F::ONE, &self.point[self.bound + 1..])])?,
+                first,
+                table: eq_tables(on, &[(F::ONE, &self.point[first..])])?,
                 correction: F::ONE,
                 is_small,
             },
         })
+    }
+
+    /// The coefficients of 1 and X² in q.
+    fn ends_of_quadratic(&mut self, on: &Loops) -> Result<[F; 2]> {
+        let elements = (self.tables.count * self.tables.len) >> self.unapplied.len();
+        if self.ahead.is_none() && !self.tables.is_small() && elements <= lookahead::MOST_ELEMENTS {
+            self.tables.bind_several(on, &take(&mut self.unapplied))?;
+            self.tables.place(on)?;
+            // Tables that stay off the host have more than three variables.
+            if !self.tables.is_small() {
+                let eq = self.take_later_eq(on, self.bound + lookahead::ROUNDS)?;
+                let sums = PartSums::new(on, &self.tables, &self.weights, &eq.table)?;
+                self.ahead = Some((sums, eq.correction));
+                self.later_eq = Some(eq);
+            }
+        }
+        if let Some((sums, correction)) = &self.ahead {
+            return Ok((sums.round(&self.point[self.bound + 1..])).map(|sum| sum * correction));
+        }
+
+        let on = self.tables.place(on)?;
+        let eq = self.take_later_eq(on, self.bound + 1)?;
+        let sums = match self.unapplied.pop() {
+            None => self.sums(on, &eq.table)?,
+            Some(challenge) => self.bind_and_sum(on, &eq.table, challenge)?,
+        };
+        let weighted = sums.iter().zip(&self.weights);
+        let q0 = eq.correction * weighted.clone().map(|(sums, w)| sums.0 * w).sum::<F>();
+        let q2 = eq.correction * weighted.map(|(sums, w)| sums.1 * w).sum::<F>();
+        self.later_eq = Some(eq);
+        Ok([q0, q2])
     }
 
     /// For each product, the coefficients of 1 and X² in its sum under `eq`.
@@ -231,19 +272,10 @@ impl<F: Scalar> EqProducts<F> {
 
 impl<F: Scalar> Summand<F> for EqProducts<F> {
     fn round(&mut self, on: &Loops) -> Result<[F; 3]> {
-        let on = self.tables.place(on)?;
-        let eq = self.take_later_eq(on)?;
-        let sums = match self.unapplied.take() {
-            None => self.sums(on, &eq.table)?,
-            Some(challenge) => self.bind_and_sum(on, &eq.table, challenge)?,
-        };
-        let weighted = sums.iter().zip(&self.weights);
-        let q0 = eq.correction * weighted.clone().map(|(sums, w)| sums.0 * w).sum::<F>();
-        let q2 = eq.correction * weighted.map(|(sums, w)| sums.1 * w).sum::<F>();
+        let [q0, q2] = self.ends_of_quadratic(on)?;
         // The claim is (1 − τ) q(0) + τ q(1), which is q0 + τ (q1 + q2).
         let q1 = (self.claim - q0) * self.inverses[self.bound][0] - q2;
         self.quadratic = [q0, q1, q2];
-        self.later_eq = Some(eq);
 
         let tau = self.point[self.bound];
         let [low, step] = [F::ONE - tau, tau.double() - F::ONE].map(|part| part * self.bound_eq);
@@ -256,7 +288,9 @@ impl<F: Scalar> Summand<F> for EqProducts<F> {
         self.claim = q0 + challenge * (q1 + challenge * q2);
         self.bound_eq *= line(F::ONE - tau, tau, challenge);
         self.bound += 1;
-        self.unapplied = Some(challenge);
+        self.unapplied.push(challenge);
+        self.ahead = (self.ahead.take())
+            .and_then(|(sums, correction)| Some((sums.bind(challenge)?, correction)));
         Ok(())
     }
 }

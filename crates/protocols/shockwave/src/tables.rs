@@ -4,10 +4,13 @@ use proofmill_arith::{Scalar, Secret, Vector};
 use proofmill_loops::{Loops, map, parallel};
 
 use crate::Result;
-use crate::multilinear::line;
+use crate::multilinear::{eq_values, line};
 
 /// A round over so few elements takes one core less time than a launch and its wait.
 const MOST_ON_HOST: usize = 1024;
+
+/// The weights for this many variables fit a kernel's arguments.
+pub(crate) const MOST_BOUND_AT_ONCE: usize = 3;
 
 /// Where to work on a vector of this many elements.
 pub(crate) fn place_for(on: &Loops, elements: usize) -> &Loops {
@@ -59,6 +62,23 @@ impl<F: Scalar> Tables<F> {
         }
     }
 
+    /// Copies of two tables of one length.
+    pub fn of_pair(on: &Loops, left: &Vector<F>, right: &Vector<F>) -> Result<Self> {
+        let len = left.len();
+        let mut values = on.zeros::<F>(2 * len)?;
+        on.copy(left, 0..len, &mut values, 0)?;
+        on.copy(right, 0..len, &mut values, len)?;
+        Ok(Self::new(values, 2))
+    }
+
+    /// What is left of one table.
+    pub fn copy_of(&self, on: &Loops, table: usize) -> Result<Vector<F>> {
+        let start = table * self.stride;
+        let mut copy = on.zeros::<F>(self.len)?;
+        on.copy(&self.values, start..start + self.len, &mut copy, 0)?;
+        Ok(copy)
+    }
+
     pub fn is_small(&self) -> bool {
         self.is_small
     }
@@ -90,6 +110,35 @@ impl<F: Scalar> Tables<F> {
             }
         )?;
         self.len = half;
+        Ok(())
+    }
+
+    /// Sets the first variables of every table to `challenges`, in one loop.
+    pub fn bind_several(&mut self, on: &Loops, challenges: &[F]) -> Result<()> {
+        match *challenges {
+            [] => return Ok(()),
+            [challenge] => return self.bind(on, challenge),
+            _ => {}
+        }
+        let on = self.place(on)?;
+        let count = self.count;
+        let stride = self.stride;
+        let parts = 1usize << challenges.len();
+        let len = self.len / parts;
+        let mut weights = [F::ZERO; 1 << MOST_BOUND_AT_ONCE];
+        weights[..parts].copy_from_slice(&eq_values(F::ONE, challenges));
+        let values = &mut self.values;
+        parallel!(
+            on,
+            for (table, j) in (0..count, 0..len) {
+                let mut sum = F::ZERO;
+                for part in 0..parts {
+                    sum += weights[part] * values[table * stride + part * len + j];
+                }
+                values[table * stride + j] = sum;
+            }
+        )?;
+        self.len = len;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 //! The state is a key. Each step hashes its kind, its label and its data under that key, and takes
 //! the first 32 bytes of output as the next key. Challenges come from the output after those.
 
+use std::collections::BTreeSet;
 use std::slice;
 
 use ark_ff::BigInteger;
@@ -10,9 +11,7 @@ use blake3::{Hasher, OutputReader};
 use proofmill_arith::{Scalar, as_bytes, as_bytes_mut, parallel};
 use proofmill_merkle::hash_bytes;
 
-use crate::parameters::{COLUMNS_OPENED, LOG_BLOWUP};
-use crate::shape::Shape;
-use crate::{Committed, Key};
+use crate::Key;
 
 /// Longer data is absorbed as the hashes of pieces of this length, which many threads compute.
 const PIECE_BYTES: usize = 1 << 16;
@@ -25,24 +24,35 @@ enum Step {
     AbsorbPieces = 3,
 }
 
-pub(crate) struct Transcript([u8; 32]);
+pub(crate) struct Transcript {
+    state: [u8; 32],
+    /// Whether a test has fixed the challenges, so that nothing is absorbed.
+    is_programmed: bool,
+}
 
 impl Transcript {
     pub fn new(context: &str) -> Self {
-        Self(blake3::derive_key(context, &[]))
+        Self {
+            state: blake3::derive_key(context, &[]),
+            is_programmed: false,
+        }
+    }
+
+    /// One whose challenges follow from `coins` alone, as an interactive verifier's do.
+    pub fn programmed(coins: [u8; 32]) -> Self {
+        Self {
+            state: coins,
+            is_programmed: true,
+        }
     }
 
     /// The state before the first message, which depends on all that is being proved.
-    pub fn of_statement<F: Scalar>(key: &Key, shape: &Shape, public: &[F]) -> Self {
-        let mut parameters = vec![LOG_BLOWUP, COLUMNS_OPENED, shape.log_rows];
-        for grid in Committed::ALL.map(|committed| shape.grid(committed)) {
-            parameters.extend([grid.vectors, grid.log_len, grid.log_width]);
-        }
-        let parameters: Vec<_> = (parameters.into_iter())
-            .flat_map(|number| (number as u32).to_le_bytes())
+    pub fn of_statement<F: Scalar>(key: &Key, parameters: &[usize], public: &[F]) -> Self {
+        let parameters: Vec<_> = (parameters.iter())
+            .flat_map(|&number| (number as u32).to_le_bytes())
             .collect();
 
-        let mut transcript = Self::new("proofmill shockwave, version 1");
+        let mut transcript = Self::new(&format!("proofmill shockwave, version {}", key.version()));
         transcript.absorb("field", &F::MODULUS.to_bytes_le());
         transcript.absorb("parameters", &parameters);
         transcript.absorb("key", &key.to_bytes());
@@ -51,15 +61,18 @@ impl Transcript {
     }
 
     fn step(&mut self, step: Step, label: &str, data: &[u8]) -> OutputReader {
-        let mut hasher = Hasher::new_keyed(&self.0);
+        let mut hasher = Hasher::new_keyed(&self.state);
         hasher.update(&[step as u8, label.len() as u8]);
         hasher.update(label.as_bytes()).update(data);
         let mut output = hasher.finalize_xof();
-        output.fill(&mut self.0);
+        output.fill(&mut self.state);
         output
     }
 
     pub fn absorb(&mut self, label: &str, data: &[u8]) {
+        if self.is_programmed {
+            return;
+        }
         if data.len() <= PIECE_BYTES {
             self.step(Step::Absorb, label, data);
         } else {
@@ -71,9 +84,14 @@ impl Transcript {
 
     /// A transcript that depends on all of this one so far, and goes on by itself.
     pub fn branch(&mut self, label: &str) -> Self {
-        let mut key = [0; 32];
-        self.step(Step::Branch, label, &[]).fill(&mut key);
-        Self(key)
+        let mut state = [0; 32];
+        self.step(Step::Branch, label, &[]).fill(&mut state);
+        Self { state, ..*self }
+    }
+
+    /// Makes later challenges depend on all of `branch`.
+    pub fn join(&mut self, branch: Self) {
+        self.absorb("branch", &branch.state);
     }
 
     /// Uniform elements. Candidates as wide as the modulus are drawn until one is below it.
@@ -100,5 +118,17 @@ impl Transcript {
         (self.step(Step::Draw, label, &[])).fill(words.as_flattened_mut());
         let index = |word| u32::from_le_bytes(word) as usize % bound;
         words.into_iter().map(index).collect()
+    }
+
+    /// A uniform set of `count` numbers below `bound`, which is a larger power of two, in order.
+    pub fn distinct_indices(&mut self, label: &str, count: usize, bound: usize) -> Vec<usize> {
+        let mut output = self.step(Step::Draw, label, &[]);
+        let mut indices = BTreeSet::new();
+        while indices.len() < count {
+            let mut word = [0; 4];
+            output.fill(&mut word);
+            indices.insert(u32::from_le_bytes(word) as usize % bound);
+        }
+        indices.into_iter().collect()
     }
 }

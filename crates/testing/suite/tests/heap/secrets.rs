@@ -1,6 +1,6 @@
 //! No copy of a witness outlives its prover.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Mutex;
 
 use ark_bn254::{Bn254, Fr};
 use ark_ff::Field;
@@ -8,10 +8,9 @@ use proofmill_arith::{Vector, VectorExt, as_bytes};
 use proofmill_device::{Devices, DevicesExt, Queue};
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_engine::typed::shockwave;
-use proofmill_formats::R1cs;
 use proofmill_groth16::SyntheticCircuit;
 use proofmill_msm::Options;
-use proofmill_shockwave::{Error, PreparedCircuit, synthetic};
+use proofmill_shockwave::{Adversary, Error, PreparedCircuit, Rig, synthetic};
 use proofmill_testkit::{accelerator, accelerator_name, cpu};
 
 use crate::TURN;
@@ -59,36 +58,53 @@ fn dropping_a_prover_clears_the_devices_pool() {
     }
 }
 
-/// A symbol of the witness's codeword, which the Merkle tree hashes and the proof opens.
-fn encoded_symbol(circuit: &R1cs<Fr>, witness: &[Fr]) -> Fr {
-    let symbol = Arc::new(OnceLock::new());
-    let noted = symbol.clone();
-    let observer = move |branch: &str, label: &str, values: &mut [Fr]| {
-        if branch == "witness" && label == "columns" {
-            noted.set(values[values.len() / 2]).unwrap();
-        }
-    };
-    let prepared = PreparedCircuit::cheating(&cpu(), circuit, Box::new(observer)).unwrap();
-    prepared.prove_unverified(witness).unwrap();
-    *symbol.get().unwrap()
-}
-
 #[test]
-fn the_heap_gets_back_no_block_with_a_shockwave_witness_or_its_encoding() {
+fn the_heap_gets_back_no_block_with_a_shockwave_witness() {
     let _alone = TURN.lock();
-    // From this size on the witness takes several rows, so the tree gathers its columns.
     let (circuit, witness) = synthetic::<Fr>(9).unwrap();
     let mut wrong = witness.clone();
     wrong[50] += Fr::ONE;
-    let symbol = encoded_symbol(&circuit, &witness);
     for devices in [cpu(), accelerator()] {
-        for (name, secret) in [("a wire", &witness[100]), ("a symbol", &symbol)] {
+        watch_for(&witness[100]);
+        let prover = shockwave::Prover::new(&devices, &circuit).unwrap();
+        prover.prove(&witness).unwrap();
+        assert!(matches!(prover.prove(&wrong), Err(Error::Unsatisfied(_))));
+        drop(prover);
+        assert_eq!(blocks_found(), 0, "{devices:?}");
+    }
+    stop_watching();
+}
+
+/// A first proof shows what a second with the same seed must clear.
+#[test]
+fn the_heap_gets_back_no_block_with_a_shockwave_mask_salt_or_symbol() {
+    let _alone = TURN.lock();
+    let (circuit, witness) = synthetic::<Fr>(9).unwrap();
+    let secrets = Mutex::new(Vec::new());
+    let observer = |branch: &str, label: &str, values: &mut [Fr]| match (branch, label) {
+        (_, "pads" | "mask row" | "mask tail") => secrets.lock().unwrap().push(values[1]),
+        ("witness", "encoded rows") => {
+            (secrets.lock().unwrap()).extend([values[1], values[values.len() - 1]]);
+        }
+        _ => {}
+    };
+    let prove = |devices: &Devices, adversary: Option<&Adversary<'_, Fr>>| {
+        let rig = Rig {
+            seed: Some([7; 32]),
+            coins: None,
+            adversary,
+        };
+        let prepared = PreparedCircuit::new(devices, &circuit).unwrap();
+        prepared.prove_rigged(&witness, &rig).unwrap();
+    };
+    prove(&cpu(), Some(&observer));
+    let secrets = secrets.lock().unwrap();
+    assert_eq!(secrets.len(), 5);
+    for devices in [cpu(), accelerator()] {
+        for (number, secret) in secrets.iter().enumerate() {
             watch_for(secret);
-            let prover = shockwave::Prover::new(&devices, &circuit).unwrap();
-            prover.prove(&witness).unwrap();
-            assert!(matches!(prover.prove(&wrong), Err(Error::Unsatisfied(_))));
-            drop(prover);
-            assert_eq!(blocks_found(), 0, "{name} on {devices:?}");
+            prove(&devices, None);
+            assert_eq!(blocks_found(), 0, "secret {number} on {devices:?}");
         }
     }
     stop_watching();
@@ -128,10 +144,13 @@ fn dropping_a_shockwave_prover_clears_every_buffer_that_it_used() {
     // These devices have a pool of their own, so all that it holds is this prover's.
     let devices: Devices = accelerator_name().parse().unwrap();
     let gpu = devices.open().unwrap()[0].gpu().unwrap();
-    // Every buffer of so small a circuit is a multiple of 512 bytes, and at most 256 KiB.
+    // A buffer of so small a circuit is short, or some codewords of 128 KiB, or one or two pages.
+    // Trying every size up to those would push the prover's buffers out of the pool.
     let whole_pool = || {
         let held = gpu.memory_use().held;
-        let sizes = (512..=256 << 10).step_by(512);
+        let sizes = ((512..=256 << 10).step_by(512))
+            .chain((3..=8).map(|codewords| codewords << 17))
+            .chain([2 << 20, 4 << 20]);
         (
             held,
             Vec::from_iter(sizes.flat_map(|bytes| idle_buffers(gpu, bytes))),

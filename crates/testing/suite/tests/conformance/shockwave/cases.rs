@@ -1,10 +1,84 @@
-//! Circuits of awkward shapes, with witnesses.
+//! Circuits of awkward shapes, with witnesses, and ways to watch their proofs.
+
+use std::sync::Mutex;
 
 use ark_bn254::{Bn254, Fr};
 use proofmill_formats::{R1cs, R1csFile, WtnsFile};
-use proofmill_shockwave::{Key, PreparedCircuit, Proof, ShockwaveField};
+use proofmill_shockwave::{Adversary, Key, PreparedCircuit, Proof, Rig, ShockwaveField};
 use proofmill_testkit::{awkward_values, cpu, rng};
 use rand::Rng;
+
+/// What the first release wrote for `examples/cube`.
+pub const VERSION1_KEY: &[u8] = include_bytes!("../../data/cube_version1.key");
+pub const VERSION1_PROOF: &[u8] = include_bytes!("../../data/cube_version1.proof");
+
+pub const SEED: [u8; 32] = *b"the masks of every seeded proof.";
+pub const COINS: [u8; 32] = *b"the challenges that tests fix...";
+
+/// Fixes the prover's randomness.
+pub fn seeded<'a, F>(adversary: &'a Adversary<'a, F>) -> Rig<'a, F> {
+    Rig {
+        seed: Some(SEED),
+        coins: None,
+        adversary: Some(adversary),
+    }
+}
+
+/// Fixes the challenges too.
+pub fn programmed<'a, F>(adversary: &'a Adversary<'a, F>) -> Rig<'a, F> {
+    Rig {
+        coins: Some(COINS),
+        ..seeded(adversary)
+    }
+}
+
+/// The proof under [`SEED`], which no adversary has watched.
+pub fn seeded_proof<F: ShockwaveField>(prover: &PreparedCircuit<F>, witness: &[F]) -> Proof {
+    let rig = Rig {
+        seed: Some(SEED),
+        ..Rig::default()
+    };
+    prover.prove_rigged(witness, &rig).unwrap()
+}
+
+pub type MakeRig = for<'a> fn(&'a Adversary<'a, Fr>) -> Rig<'a, Fr>;
+
+/// All that a prover showed, under its branch and label.
+pub struct Log(Vec<(String, String, Vec<Fr>)>);
+
+impl Log {
+    pub fn of(prover: &PreparedCircuit<Fr>, witness: &[Fr], rig: MakeRig) -> (Self, Proof) {
+        Self::with(prover, witness, rig, &|_, _, _| ())
+    }
+
+    /// The values are as `adversary` left them.
+    pub fn with(
+        prover: &PreparedCircuit<Fr>,
+        witness: &[Fr],
+        rig: MakeRig,
+        adversary: &Adversary<'_, Fr>,
+    ) -> (Self, Proof) {
+        let log = Mutex::new(Vec::new());
+        let watch = |branch: &str, label: &str, values: &mut [Fr]| {
+            adversary(branch, label, values);
+            (log.lock().unwrap()).push((branch.into(), label.into(), values.to_vec()));
+        };
+        let proof = prover.prove_rigged(witness, &rig(&watch)).unwrap();
+        (Self(log.into_inner().unwrap()), proof)
+    }
+
+    /// There is at least one.
+    pub fn all(&self, branch: &str, label: &str) -> Vec<&[Fr]> {
+        let found = (self.0.iter()).filter(|entry| entry.0 == branch && entry.1 == label);
+        let found: Vec<_> = found.map(|entry| &entry.2[..]).collect();
+        assert!(!found.is_empty(), "nothing is called {label} in {branch}");
+        found
+    }
+
+    pub fn first(&self, branch: &str, label: &str) -> &[Fr] {
+        self.all(branch, label)[0]
+    }
+}
 
 pub struct Case<F> {
     pub circuit: R1cs<F>,
@@ -22,6 +96,11 @@ impl Case<Fr> {
             circuit: circuit.parse::<Bn254>().unwrap(),
             witness: witness.parse::<Bn254>().unwrap().to_vec(),
         }
+    }
+
+    /// Its rows are 2^14 wide, which is the least that takes two levels of recursion.
+    pub fn with_two_levels() -> Self {
+        Self::random([40, 3, 9000, 2])
     }
 }
 
@@ -58,8 +137,12 @@ impl<F: ShockwaveField> Case<F> {
         &self.witness[1..=self.circuit.public()]
     }
 
+    pub fn prepared(&self) -> PreparedCircuit<F> {
+        PreparedCircuit::new(&cpu(), &self.circuit).unwrap()
+    }
+
     pub fn prove_on_cpu(&self) -> (Key, Proof) {
-        let prover = PreparedCircuit::new(&cpu(), &self.circuit).unwrap();
-        (prover.key().clone(), prover.prove(&self.witness).unwrap())
+        let prover = self.prepared();
+        (prover.key().clone(), seeded_proof(&prover, &self.witness))
     }
 }

@@ -2,14 +2,17 @@
 
 use proofmill_arith::FieldSpec;
 use proofmill_device::GpuInfo;
-use proofmill_shockwave::{PreparedCircuit, synthetic};
+use proofmill_shockwave::{Experiment, PreparedCircuit, synthetic};
 use proofmill_testkit::{compile_for_cuda, cpu};
 
 #[test]
 fn shockwave() {
-    let (circuit, witness) = synthetic::<ark_bn254::Fr>(4).unwrap();
+    // This is the least size whose opening recurses.
+    let (circuit, witness) = synthetic::<ark_bn254::Fr>(12).unwrap();
     let prover = PreparedCircuit::new(&cpu(), &circuit).unwrap();
     prover.prove(&witness).unwrap();
+    let experiment = Experiment::<ark_bn254::Fr>::new(&cpu(), 4, None).unwrap();
+    experiment.prove(None).unwrap();
     let info = GpuInfo::reference();
     let mut programs = proofmill_loops::programs("shockwave", &info, true);
     // Other tests launch the same loops in the other field, which would double the time.

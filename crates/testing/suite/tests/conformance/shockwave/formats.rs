@@ -1,16 +1,16 @@
-//! Version 1 of the key and the proof. If a test here fails, the version must go up.
+//! Version 2 of the key and the proof. If a test here fails, the version must go up.
 
 use ark_bn254::Fr;
-use ark_ff::AdditiveGroup;
+use ark_ff::{AdditiveGroup, PrimeField};
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 use proofmill_arith::as_bytes;
 use proofmill_formats::{Cause, FileKind};
 use proofmill_merkle::NODE_KEY;
-use proofmill_shockwave::{Key, Proof, verify};
+use proofmill_shockwave::{Key, Proof, proof_bytes, verify};
 
-use super::cases::Case;
+use super::cases::{Case, SEED, VERSION1_KEY, VERSION1_PROOF};
 
-/// What `shockwave index` and `shockwave prove` write for `examples/cube`.
+/// The key of `examples/cube`, and its proof under the tests' seed.
 const KEY: &[u8] = include_bytes!("../../data/cube.key");
 const PROOF: &[u8] = include_bytes!("../../data/cube.proof");
 
@@ -32,28 +32,61 @@ fn the_stored_proof_verifies_and_is_made_again() {
     assert_eq!(case.prove_on_cpu(), (key, proof));
 }
 
-/// The stored proof opens every column, and has only short messages. One that draws a sample and
-/// absorbs in pieces is too long to store.
+/// The stored proof has no recursion.
 #[test]
-fn a_proof_with_sampled_columns_keeps_its_hash() {
-    let (_, proof) = Case::<Fr>::synthetic(12).prove_on_cpu();
+fn a_proof_with_two_levels_keeps_its_hash() {
+    let (_, proof) = Case::with_two_levels().prove_on_cpu();
     assert_eq!(
         blake3::hash(proof.as_bytes()).to_hex().as_str(),
-        "6e3eb91fe17d5354d5bbc7400f83b066844d13c27202f7fad2aa3e4758e133df"
+        "39cc6626b55be82f4fd76e8bae5d08dbee5a0f71c8cef86a0272b72acea085ab"
     );
 }
 
-/// Follows the manual with ark-poly and the `blake3` crate. The cube has two private wires, so its
-/// witness is committed as one row of four.
 #[test]
-fn the_first_message_is_the_root_of_the_encoded_witness() {
+fn a_key_gives_the_length_of_its_proofs() {
+    let mut key = read_key(KEY).unwrap();
+    assert_eq!(proof_bytes(&key).unwrap(), PROOF.len());
+    let old_key = read_key(VERSION1_KEY).unwrap();
+    assert_eq!(proof_bytes(&old_key).unwrap(), VERSION1_PROOF.len());
+    let mut bytes = |counts: [u32; 4]| {
+        [key.constraints, key.wires, key.public, key.entries] = counts;
+        proof_bytes(&key).unwrap()
+    };
+    let synthetic = [1 << 20, (1 << 20) + 11, 10, 1 << 20];
+    let sha256 = [1_000_448, 1_006_777, 256, 2_659_120];
+    assert_eq!([bytes(synthetic), bytes(sha256)], [908_720, 1_010_288]);
+}
+
+/// Follows the manual with ark-poly and the `blake3` crate.
+#[test]
+fn the_first_message_is_the_root_of_the_masked_and_salted_witness() {
+    const WIDTH: usize = 1 << 10;
+    // The pads of one and of three rounds, six more, and a blinder for each query.
+    const TAIL: usize = 3 + 3 * 2 + 6 + 213;
+    let stream = |label: &str, count: usize, bytes_each: usize| {
+        let key = blake3::keyed_hash(&SEED, label.as_bytes());
+        let mut bytes = vec![0; count * bytes_each];
+        (blake3::Hasher::new_keyed(key.as_bytes()).finalize_xof()).fill(&mut bytes);
+        Vec::from_iter(bytes.chunks(bytes_each).map(Fr::from_le_bytes_mod_order))
+    };
+    let mut tails = stream("tails", 2 * TAIL, 64);
+    tails[TAIL - 2] = tails[0] * tails[1];
+    tails[TAIL - 1] = tails[3] * tails[1];
+    let encode = |mut row: Vec<Fr>, tail: &[Fr]| {
+        row.resize(WIDTH, Fr::ZERO);
+        row.extend(tail);
+        (Radix2EvaluationDomain::<Fr>::new(4 * WIDTH).unwrap()).fft(&row)
+    };
     let case = Case::cube();
-    let mut row = case.witness[1 + case.circuit.public()..].to_vec();
-    row.resize(4, Fr::ZERO);
-    let codeword = Radix2EvaluationDomain::<Fr>::new(8).unwrap().fft(&row);
-    let mut level = [0, 4, 2, 6, 1, 5, 3, 7]
-        .map(|at| blake3::hash(as_bytes(&[codeword[at]])))
-        .to_vec();
+    let private = case.witness[1 + case.circuit.public()..].to_vec();
+    let w = encode(private, &tails[..TAIL]);
+    let g = encode(stream("mask row", 4, 64), &tails[TAIL..]);
+    let leaf = |(column, salt): (usize, Fr)| {
+        let at = column.reverse_bits() >> (64 - 12);
+        blake3::hash(as_bytes(&[w[at], g[at], salt]))
+    };
+    let salts = stream("salts", 4 * WIDTH, 32);
+    let mut level = Vec::from_iter(salts.into_iter().enumerate().map(leaf));
     while level.len() > 1 {
         let parent = |pair: &[blake3::Hash]| {
             blake3::keyed_hash(
@@ -84,14 +117,14 @@ fn a_file_that_is_cut_or_extended_is_refused() {
 
 #[test]
 fn another_version_or_kind_is_named() {
-    let newer = |bytes: &[u8]| [&bytes[..4], &[2], &bytes[5..]].concat();
+    let newer = |bytes: &[u8]| [&bytes[..4], &[3], &bytes[5..]].concat();
     assert!(matches!(
         read_key(&newer(KEY)),
-        Err(Cause::ShockwaveVersion(2))
+        Err(Cause::ShockwaveVersion(3))
     ));
     assert!(matches!(
         read_proof(&newer(PROOF)),
-        Err(Cause::ShockwaveVersion(2))
+        Err(Cause::ShockwaveVersion(3))
     ));
     let swapped = read_key(PROOF);
     assert!(matches!(

@@ -10,7 +10,7 @@ use proofmill_device::{Devices, Error as DeviceError, Faults};
 use proofmill_shockwave::{Error, PreparedCircuit, ShockwaveField, index, verify};
 use proofmill_testkit::{accelerator, accelerator_name, is_real_gpu, on_each_backend, small_only};
 
-use super::cases::Case;
+use super::cases::{Case, seeded_proof};
 
 /// Constraints, public signals, private wires and the longest side.
 const SHAPES: [[usize; 4]; 12] = [
@@ -33,7 +33,7 @@ fn check_same_on_device<F: ShockwaveField>(case: &Case<F>) {
     verify(&key, case.public(), &proof).unwrap();
     assert_eq!(index(&accelerator(), &case.circuit).unwrap(), key);
     let prover = PreparedCircuit::new(&accelerator(), &case.circuit).unwrap();
-    let on_device = prover.prove_unverified(&case.witness).unwrap();
+    let on_device = seeded_proof(&prover, &case.witness);
     assert!(on_device == proof, "{:?}", case.circuit);
 }
 
@@ -42,7 +42,7 @@ fn check_sizes<F: ShockwaveField>(shapes: &[[usize; 4]]) {
         check_same_on_device(&Case::<F>::random(*shape));
     }
     if !small_only() {
-        let log_size = if is_real_gpu(&accelerator()) { 16 } else { 11 };
+        let log_size = if is_real_gpu(&accelerator()) { 16 } else { 12 };
         check_same_on_device(&Case::<F>::synthetic(log_size));
     }
 }
@@ -82,7 +82,7 @@ fn check_threads(devices: &Devices) {
     let (_, expected) = case.prove_on_cpu();
     std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| assert_eq!(prover.prove(&case.witness).unwrap(), expected));
+            scope.spawn(|| assert_eq!(seeded_proof(&prover, &case.witness), expected));
         }
     });
 }
@@ -118,15 +118,25 @@ fn a_faulty_device_is_blamed_rather_than_the_witness() {
     ));
 }
 
+/// At the floor the prover makes every codeword twice, a coset at a time.
 #[test]
-fn too_little_memory_is_an_error() {
-    let devices: Devices = accelerator_name().parse().unwrap();
-    let refused = PreparedCircuit::new(
-        &devices.with_memory(1 << 20),
-        &Case::<Fr>::synthetic(10).circuit,
-    );
-    assert!(matches!(
-        refused,
-        Err(Error::Device(DeviceError::OutOfMemory { .. }))
-    ));
+fn less_memory_gives_the_same_bytes_down_to_the_floor() {
+    let case = Case::<Fr>::synthetic(12);
+    let (key, proof) = case.prove_on_cpu();
+    let limited = |bytes| (accelerator_name().parse::<Devices>().unwrap()).with_memory(bytes);
+    let needed = |bytes| match PreparedCircuit::new(&limited(bytes), &case.circuit) {
+        Err(Error::Device(DeviceError::OutOfMemory { needed, .. })) => needed,
+        _ => panic!("{bytes} bytes were not refused"),
+    };
+    let floor = needed(1 << 20);
+    assert_eq!(needed(floor - 1), floor);
+
+    let peak = |devices: Devices| {
+        let prover = PreparedCircuit::new(&devices, &case.circuit).unwrap();
+        assert_eq!(prover.key(), &key);
+        assert!(seeded_proof(&prover, &case.witness) == proof);
+        devices.memory_use().peak
+    };
+    assert!(peak(limited(floor)) <= floor);
+    assert!(peak(limited(1 << 30)) > 2 * floor);
 }

@@ -2,11 +2,13 @@
 
 use ark_bn254::Fr;
 use ark_ff::Field;
+use proofmill_arith::as_bytes;
 use proofmill_formats::{CurveId, Rejection};
-use proofmill_shockwave::{Check, Error, Key, Proof, verify};
+use proofmill_shockwave::{Check, Error, Experiment, Key, Proof, failed_checks, verify};
+use proofmill_testkit::cpu;
 use rayon::prelude::*;
 
-use super::cases::Case;
+use super::cases::{Case, Log, VERSION1_KEY, VERSION1_PROOF, seeded};
 
 fn accepts(key: Vec<u8>, public: &[Fr], proof: Vec<u8>) -> bool {
     let files = (
@@ -22,76 +24,103 @@ fn flipped(bytes: &[u8], bit: usize) -> Vec<u8> {
     bytes
 }
 
-/// Flips each bit of the header, the last bit, and then one in every `step`.
-fn check_flips(case: &Case<Fr>, step: usize) {
-    let (key, proof) = case.prove_on_cpu();
-    let key = key.to_bytes();
-    let proof = proof.as_bytes();
-    assert!(accepts(key.clone(), case.public(), proof.to_vec()));
+/// Flips each bit of the header, the last bit, one bit in each of the first `dense` elements and
+/// hashes, and then one in every `step`.
+fn check_flips(key: &[u8], public: &[Fr], proof: &[u8], dense: usize, step: usize) {
+    assert!(accepts(key.to_vec(), public, proof.to_vec()));
     let end = 8 * proof.len();
+    let sparse = end.min(128 + 256 * dense);
     let bits: Vec<_> = (0..128)
-        .chain((128..end).step_by(step))
+        .chain((128..sparse).step_by(255))
+        .chain((sparse..end).step_by(step))
         .chain([end - 1])
         .collect();
     bits.into_par_iter().for_each(|bit| {
         assert!(
-            !accepts(key.clone(), case.public(), flipped(proof, bit)),
+            !accepts(key.to_vec(), public, flipped(proof, bit)),
             "bit {bit}"
         );
     });
 }
 
-/// Elements and hashes are 256 bits long.
 #[test]
-fn every_element_and_hash_of_a_small_proof() {
-    check_flips(&Case::cube(), 255);
+fn every_message_of_a_small_proof_and_a_spread_of_its_opening() {
+    let case = Case::cube();
+    let prover = case.prepared();
+    let (log, proof) = Log::of(&prover, &case.witness, seeded);
+    let last = as_bytes(&log.first("trunk", "last vector")[..1]);
+    let mut slots = proof.as_bytes()[16..].chunks(32);
+    let messages = slots.position(|slot| slot == last).unwrap();
+    let key = prover.key().to_bytes();
+    check_flips(&key, case.public(), proof.as_bytes(), messages, 20_011);
 }
 
 #[test]
-fn a_spread_of_bits_of_a_proof_with_sampled_columns() {
-    check_flips(&Case::synthetic(9), 40_009);
+fn a_spread_of_bits_of_a_proof_with_recursion() {
+    let case = Case::<Fr>::synthetic(12);
+    let (key, proof) = case.prove_on_cpu();
+    check_flips(&key.to_bytes(), case.public(), proof.as_bytes(), 0, 40_009);
+}
+
+#[test]
+fn every_element_and_hash_of_a_small_proof_of_version_1() {
+    let slots = VERSION1_PROOF.len() / 32;
+    check_flips(
+        VERSION1_KEY,
+        Case::cube().public(),
+        VERSION1_PROOF,
+        slots,
+        1,
+    );
+}
+
+#[test]
+fn a_spread_of_bits_of_a_proof_of_version_1_with_sampled_columns() {
+    let experiment = Experiment::new(&cpu(), 9, None).unwrap();
+    let key = experiment.key().to_bytes();
+    let proof = experiment.prove(None).unwrap();
+    check_flips(&key, experiment.public(), proof.as_bytes(), 0, 40_009);
 }
 
 #[test]
 fn every_bit_of_a_key() {
     let case = Case::cube();
     let (key, proof) = case.prove_on_cpu();
-    let key = key.to_bytes();
-    (0..8 * key.len()).into_par_iter().for_each(|bit| {
-        let proof = proof.as_bytes().to_vec();
-        assert!(
-            !accepts(flipped(&key, bit), case.public(), proof),
-            "bit {bit}"
-        );
-    });
+    let current = (&key.to_bytes()[..], proof.as_bytes());
+    for (key, proof) in [current, (VERSION1_KEY, VERSION1_PROOF)] {
+        (0..8 * key.len()).into_par_iter().for_each(|bit| {
+            assert!(
+                !accepts(flipped(key, bit), case.public(), proof.to_vec()),
+                "bit {bit}"
+            );
+        });
+    }
 }
 
-/// That the very first check fails shows that the statement is absorbed before any challenge.
+/// The masked equation reads nothing of the key, so that it fails shows that the key is absorbed.
+/// Likewise, the product trees read no public signal.
 #[test]
 fn the_challenges_depend_on_the_whole_statement() {
     let case = Case::<Fr>::random([6, 3, 6, 2]);
     let (key, proof) = case.prove_on_cpu();
-    let fails_at_once = |key: &Key, public: &[Fr]| {
-        matches!(
-            verify(key, public, &proof),
-            Err(Error::InvalidProof(Check::Constraints))
-        )
+    let fails = |key: &Key, public: &[Fr]| {
+        let failed = failed_checks(key, public, &proof, None).unwrap();
+        failed.contains(&Check::Masked) && failed.contains(&Check::Layer)
     };
     for signal in 0..3 {
         let mut public = case.public().to_vec();
         public[signal] += Fr::ONE;
-        assert!(fails_at_once(&key, &public));
+        assert!(fails(&key, &public));
     }
-    let changes: [fn(&mut Key); 4] = [
+    let changes: [fn(&mut Key); 3] = [
         |key| key.constraints += 1,
         |key| key.wires += 1,
         |key| key.entries_root[0] ^= 1,
-        |key| key.counts_root[0] ^= 1,
     ];
     for change in changes {
         let mut key = key.clone();
         change(&mut key);
-        assert!(fails_at_once(&key, case.public()));
+        assert!(fails(&key, case.public()));
     }
 }
 

@@ -1,4 +1,4 @@
-//! The Reed-Solomon and Merkle commitment to vectors of one length.
+//! The paper's Reed-Solomon and Merkle commitment to vectors of one length, which hides nothing.
 //!
 //! Each row of the [`Grid`] is taken as coefficients and encoded by an NTT, and the tree is over the
 //! columns. A polynomial's value at a point is its rows combined by eq of the first coordinates,
@@ -17,10 +17,10 @@ use proofmill_loops::{Loops, map, parallel};
 use proofmill_merkle::{Digest, Leaves, Merkle, Tree, hash_elements, root_from_path};
 use proofmill_poly::ntt::{Domain, Ntt, Order, Transform};
 
+use super::grid::Grid;
 use crate::adversary::Hook;
 use crate::channel::{Receiver, Sender};
 use crate::multilinear::{dot, eq_values, evaluate};
-use crate::shape::Grid;
 use crate::tables::copy_rows;
 use crate::transcript::Transcript;
 use crate::{Check, Result};
