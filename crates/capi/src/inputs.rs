@@ -13,7 +13,7 @@ use crate::texts::Texts;
 
 /// `proofmill_limits`
 #[repr(C)]
-struct GivenLimits {
+pub struct GivenLimits {
     memory_bytes: u64,
     milliseconds: u64,
 }
@@ -60,7 +60,7 @@ impl Jobs {
     }
 }
 
-fn limits(given: Option<&GivenLimits>) -> Limits {
+pub fn limits(given: Option<&GivenLimits>) -> Limits {
     let mut limits = Limits::default();
     if let Some(given) = given {
         if given.memory_bytes > 0 {

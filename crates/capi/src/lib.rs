@@ -1,5 +1,5 @@
-//! rapidsnark's C interface, and proofs from inputs beside it. The headers in `include` document
-//! them, and state what each function requires of its pointers.
+//! rapidsnark's C interface, with proofs from inputs and Shockwave beside it. The headers in
+//! `include` document them, and state what each function requires of its pointers.
 
 mod error;
 #[allow(unsafe_code)]
@@ -9,4 +9,7 @@ mod exports;
 mod inputs;
 #[allow(unsafe_code)]
 mod pointers;
+#[cfg(feature = "witness")]
+#[allow(unsafe_code)]
+mod shockwave;
 mod texts;

@@ -103,25 +103,44 @@ impl Outputs {
 
     /// Writes both texts or neither.
     pub fn write(self, texts: Texts) -> Result<()> {
+        let lengths = [texts.proof.len(), texts.signals.len()];
+        let both = [texts.proof + "\0", texts.signals + "\0"];
+        // The next proof has other digits, and may be longer than this one.
+        self.fill(
+            both.each_ref().map(String::as_bytes),
+            lengths,
+            texts.room_for_any_proof,
+        )
+    }
+
+    /// The same for a binary proof, which has no NUL and is as long as any other.
+    #[cfg(feature = "witness")]
+    pub fn write_binary(self, proof: &[u8], signals: &str) -> Result<()> {
+        let lengths = [proof.len(), signals.len()];
+        let signals = format!("{signals}\0");
+        self.fill([proof, signals.as_bytes()], lengths, proof.len() as u64)
+    }
+
+    /// Writes `both` and reports their `lengths`, or reports the room that another try needs.
+    fn fill(self, both: [&[u8]; 2], lengths: [usize; 2], room_for_proof: u64) -> Result<()> {
         let Self(buffers, sizes) = self;
         // SAFETY: `new` has the caller's word for the sizes.
         let (given, store) = unsafe {
             let store = |new: [u64; 2]| (0..2).for_each(|i| sizes[i].write(new[i]));
             (sizes.map(|size| size.read()), store)
         };
-        let both = [&texts.proof, &texts.signals];
-        let lengths = both.map(|text| text.len() as u64);
-        if lengths[0] >= given[0] || lengths[1] >= given[1] {
-            // The next proof has other digits, and may be longer than this one.
-            let needed = [texts.room_for_any_proof, lengths[1] + 1];
+        if (0..2).any(|i| both[i].len() as u64 > given[i]) {
+            let needed = [room_for_proof, both[1].len() as u64];
             store(needed);
             return Err(Error::ShortBuffer { given, needed });
         }
-        for (buffer, text) in buffers.into_iter().zip(both) {
-            // SAFETY: the text is shorter than the buffer.
-            unsafe { write_text(buffer, text) };
+        for (buffer, bytes) in buffers.into_iter().zip(both) {
+            // SAFETY: the bytes fit the buffer, which is C's and so overlaps none of Rust's.
+            unsafe {
+                ptr::copy_nonoverlapping(bytes.as_ptr().cast(), buffer.as_ptr(), bytes.len())
+            };
         }
-        store(lengths);
+        store(lengths.map(|length| length as u64));
         Ok(())
     }
 }

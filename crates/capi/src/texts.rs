@@ -16,6 +16,11 @@ pub fn signals_size(count: usize) -> u64 {
     82 * count as u64 + 4
 }
 
+/// The public signals on one line.
+pub fn signals(proof: &Proof) -> String {
+    proof.public_json().split_whitespace().collect()
+}
+
 pub struct Texts {
     pub proof: String,
     pub signals: String,
@@ -31,7 +36,7 @@ impl Texts {
         let is_larger = key.coordinate_bytes() > COORDINATE_BYTES;
         Self {
             proof: Value::Object(members).to_string(),
-            signals: proof.public_json().split_whitespace().collect(),
+            signals: signals(proof),
             room_for_any_proof: if is_larger {
                 LARGER_PROOF_SIZE
             } else {

@@ -1,10 +1,11 @@
 """Groth16 proofs, MSMs and NTTs on CUDA, OpenCL and the CPU.
 
 Every call releases the GIL, and any number of threads may share any object.
-`proofmill.cluster` spreads the work over several machines.
+`proofmill.shockwave` needs no trusted setup, and `proofmill.cluster` spreads the work
+over several machines.
 """
 
-from . import _native
+from . import _native, shockwave
 from ._arrays import from_limbs, to_limbs
 from ._devices import Device, devices
 from ._errors import (
@@ -49,5 +50,6 @@ __all__ = [
     "from_limbs",
     "msm",
     "ntt",
+    "shockwave",
     "to_limbs",
 ]

@@ -2,9 +2,7 @@
 
 import json
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -23,6 +21,7 @@ from ._arguments import (
 from ._arrays import SCALAR_LIMBS, Limbs
 from ._devices import choose, log
 from ._errors import Error, InputError, InvalidProofError
+from ._many import prove_many
 
 
 class Proof(NamedTuple):
@@ -133,44 +132,13 @@ class Prover:
         Spare cores calculate the next witnesses while proofs run. `inputs` is read only
         a little ahead of the result, so it may be long or endless.
         """
-        if isinstance(inputs, Mapping | str | bytes | os.PathLike):
-            raise InputError("give a list of inputs, or call full_prove for one")
         # A generator that does not fit is no fault of any one of the inputs.
         self._key.with_generator(generator._generator)
-        return self._full_prove_many(iter(inputs), generator._generator)
 
-    def _full_prove_many(
-        self, inputs: Iterator[Json], generator: _native.Generator
-    ) -> Iterator[Proof | Error]:
-        def prove(source: Source | Error) -> Proof | Error:
-            if isinstance(source, Error):
-                return source
-            try:
-                return parse_proof(*self._prover.full_prove(source, generator))
-            except Error as error:
-                return error
+        def prove(source: Source) -> Proof:
+            return parse_proof(*self._prover.full_prove(source, generator._generator))
 
-        count = self._prover.concurrency_from_inputs()
-        threads = ThreadPoolExecutor(count)
-        pending: deque[Future[Proof | Error]] = deque()
-        try:
-            for index, each in enumerate(inputs):
-                # Read now, since the caller may reuse one dict for all the inputs.
-                pending.append(threads.submit(prove, _source_or_error(each, index)))
-                # With twice as many as there are threads, one slow job idles none.
-                while pending and (pending[0].done() or len(pending) >= 2 * count):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            threads.shutdown(cancel_futures=True)
-
-
-def _source_or_error(inputs: Json, index: int) -> Source | Error:
-    try:
-        return json_source(inputs, f"inputs[{index}]")
-    except Error as error:
-        return error
+        return prove_many(inputs, prove, self._prover.concurrency_from_inputs())
 
 
 class Verifier:

@@ -10,6 +10,7 @@ mod key;
 mod operations;
 mod proofs;
 mod runtime;
+mod shockwave;
 
 #[pyo3::pymodule]
 mod _native {
@@ -23,6 +24,8 @@ mod _native {
     use crate::proofs::{Generator, Verifier, write_pair, write_proof};
     #[pymodule_export]
     use crate::runtime::{Devices, forward_log, run_command, survey};
+    #[pymodule_export]
+    use crate::shockwave::{ShockwaveProver, write_shockwave_proof};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -63,6 +63,13 @@ impl Verifier {
         })
     }
 
+    #[staticmethod]
+    fn for_shockwave(py: Python<'_>, file: File) -> Result<Self> {
+        detached(py, || {
+            Ok(Self(engine::Verifier::for_shockwave(file.open()?)?))
+        })
+    }
+
     #[getter]
     fn is_forgeable(&self) -> bool {
         self.0.is_forgeable()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use proofmill_engine::pool::PooledKey;
-use proofmill_engine::{Forgeable, Generator, Key, KeyInfo, Result, Source, Verifier};
+use proofmill_engine::{Forgeable, Generator, Key, KeyInfo, Result, Verifier};
 
 use crate::admission::Account;
 
@@ -21,8 +21,8 @@ impl Circuit {
     }
 }
 
-/// A private copy of a `.zkey`. Versions of a circuit that differ only in their generators share
-/// one, and it stays on the devices for as long as anything holds it.
+/// A private copy of a `.zkey` or an `.r1cs`. Versions of a circuit that differ only in their
+/// generators share one, and it stays on the devices for as long as anything holds it.
 pub struct ServedKey {
     /// The circuit's name.
     pub name: String,
@@ -33,15 +33,14 @@ pub struct ServedKey {
 }
 
 impl ServedKey {
-    pub fn open(name: &str, source: Source, forgeable: Forgeable) -> Result<Self> {
-        let key = Key::open(source.clone())?;
+    pub fn new(name: &str, key: Key, bytes: Bytes, forgeable: Forgeable) -> Result<Self> {
         let verifier = key.verifier(forgeable)?;
         key.info().warn_if_for_tests();
         Ok(Self {
             name: name.to_owned(),
             pooled: PooledKey::new(key),
             verifier,
-            bytes: source.bytes,
+            bytes,
         })
     }
 

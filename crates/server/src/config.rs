@@ -10,6 +10,8 @@ use proofmill_engine::{Devices, Forgeable, Limits as GeneratorLimits};
 pub struct Config {
     /// The folder of `NAME.zkey` and, optionally, `NAME.wasm` and `NAME.sym`. It is watched.
     pub keys: PathBuf,
+    /// Whether a `NAME.r1cs` with no `NAME.zkey` beside it is served too, with Shockwave.
+    pub shockwave: bool,
     /// Where to listen. Port 0 takes a free one.
     pub listen: SocketAddr,
     /// Who may call.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use proofmill_engine::check_for_damage;
-use proofmill_engine::{Forgeable, Generator, Limits as GeneratorLimits, Source};
+use proofmill_engine::{Forgeable, Generator, Key, Limits as GeneratorLimits, ProofSystem, Source};
 
 use crate::admission::Account;
 use crate::circuit::{Circuit, ServedKey};
@@ -50,6 +50,7 @@ impl Stamp {
 /// The state of one circuit's files at some moment.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Files {
+    system: ProofSystem,
     key_path: PathBuf,
     key: Stamp,
     generator: Stamp,
@@ -57,8 +58,9 @@ pub struct Files {
 }
 
 impl Files {
-    fn beside(key_path: PathBuf) -> Self {
+    fn beside(system: ProofSystem, key_path: PathBuf) -> Self {
         Self {
+            system,
             key: Stamp::of(&key_path),
             generator: Stamp::of(&key_path.with_extension("wasm")),
             symbols: Stamp::of(&key_path.with_extension("sym")),
@@ -67,7 +69,7 @@ impl Files {
     }
 
     pub fn have_changed(&self) -> bool {
-        *self != Self::beside(self.key_path.clone())
+        *self != Self::beside(self.system, self.key_path.clone())
     }
 
     pub fn have_same_key(&self, other: &Self) -> bool {
@@ -82,6 +84,7 @@ impl Files {
 /// The folder, and the rules for what may be served from it.
 pub struct Folder {
     pub path: PathBuf,
+    serves_shockwave: bool,
     limits: Limits,
     generator_limits: GeneratorLimits,
     forgeable: Forgeable,
@@ -91,6 +94,7 @@ impl Folder {
     pub fn new(config: &Config) -> Self {
         Self {
             path: config.keys.clone(),
+            serves_shockwave: config.shockwave,
             limits: config.limits,
             generator_limits: config.generator,
             forgeable: config.forgeable,
@@ -105,10 +109,16 @@ impl Folder {
         for entry in self.path.read_dir().map_err(unlistable)? {
             let entry = entry.map_err(unlistable)?;
             let file_name = entry.file_name();
-            if let Some(name) = file_name.to_string_lossy().strip_suffix(".zkey")
-                && !file_name.as_encoded_bytes().starts_with(b".")
-            {
-                circuits.insert(name.to_owned(), Files::beside(entry.path()));
+            let files = |system| Files::beside(system, entry.path());
+            match file_name.to_string_lossy().rsplit_once('.') {
+                _ if file_name.as_encoded_bytes().starts_with(b".") => {}
+                Some((name, "zkey")) => {
+                    circuits.insert(name.to_owned(), files(ProofSystem::Groth16));
+                }
+                Some((name, "r1cs")) if self.serves_shockwave => {
+                    (circuits.entry(name.to_owned())).or_insert(files(ProofSystem::Shockwave));
+                }
+                _ => {}
             }
         }
         Ok(circuits)
@@ -116,8 +126,7 @@ impl Folder {
 
     /// Reads a key at the start, where the operator waits and no working key is at stake.
     pub fn read_key(&self, name: &str, files: &Files) -> Result<Arc<ServedKey>> {
-        let source = copy(&files.key_path)?;
-        Ok(Arc::new(ServedKey::open(name, source, self.forgeable)?))
+        self.open_key(name, files.system, copy(&files.key_path)?)
     }
 
     /// Reads a key that has appeared since, and checks all its points. If it has the contents of
@@ -132,8 +141,20 @@ impl Folder {
         if let Some(same) = current.filter(|key| key.bytes == source.bytes) {
             return Ok(same.clone());
         }
-        check_for_damage(source.clone())?;
-        Ok(Arc::new(ServedKey::open(name, source, self.forgeable)?))
+        // Opening a circuit reads the whole of it.
+        if files.system == ProofSystem::Groth16 {
+            check_for_damage(source.clone())?;
+        }
+        self.open_key(name, files.system, source)
+    }
+
+    fn open_key(&self, name: &str, system: ProofSystem, source: Source) -> Result<Arc<ServedKey>> {
+        let bytes = source.bytes.clone();
+        let key = match system {
+            ProofSystem::Groth16 => Key::open(source)?,
+            ProofSystem::Shockwave => Key::for_shockwave(source)?,
+        };
+        Ok(Arc::new(ServedKey::new(name, key, bytes, self.forgeable)?))
     }
 
     /// Completes a circuit with its generator, which reads the `.sym` beside it.

@@ -164,7 +164,7 @@ impl Jobs {
         has_started: Arc<AtomicBool>,
         proving: impl Future<Output = Result<ProvedJson>> + Send + 'static,
     ) -> Result<JobReport> {
-        let bytes = ProvedJson::most_bytes(circuit.key.info());
+        let bytes = ProvedJson::most_bytes(&circuit.key);
         let mut store = self.store.lock();
         store.make_room(bytes, &self.limits)?;
 

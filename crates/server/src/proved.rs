@@ -2,14 +2,51 @@
 
 use std::sync::Arc;
 
-use proofmill_engine::KeyInfo;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use proofmill_engine::ProofSystem;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
+use crate::circuit::ServedKey;
+use crate::refusal::Refusal;
+
+/// A proof in the form of its circuit's protocol.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Proof {
+    Groth16(Groth16Proof),
+    Shockwave(ShockwaveProof),
+}
+
+/// What `shockwave prove` writes as `proof.bin`.
+#[derive(Deserialize, Serialize, ToSchema)]
+pub struct ShockwaveProof {
+    /// `shockwave`.
+    protocol: String,
+    /// The whole file.
+    base64: String,
+}
+
+/// The contents of the file that the `json` of a proof stands for.
+pub fn proof_file(system: ProofSystem, json: &RawValue) -> Result<Vec<u8>, Refusal> {
+    if system == ProofSystem::Groth16 {
+        return Ok(json.get().into());
+    }
+    let proof = serde_json::from_str::<ShockwaveProof>(json.get()).ok();
+    let proof = proof.filter(|proof| proof.protocol == system.name());
+    (proof.and_then(|proof| BASE64.decode(proof.base64).ok())).ok_or_else(|| {
+        Refusal::malformed(
+            "proof: is not one of Shockwave, which this circuit is served with; send \
+             {\"protocol\": \"shockwave\", \"base64\": the proof's file in Base64 on one line}",
+        )
+    })
+}
+
 /// What snarkjs writes as `proof.json`. Numbers are decimal.
 #[derive(Deserialize, Serialize, ToSchema)]
-pub struct Proof {
+pub struct Groth16Proof {
     pi_a: Vec<String>,
     pi_b: Vec<Vec<String>>,
     pi_c: Vec<String>,
@@ -30,10 +67,18 @@ pub struct Proved {
 pub struct ProvedJson(Arc<RawValue>);
 
 impl ProvedJson {
-    pub fn new(proof: &proofmill_engine::Proof) -> Self {
+    pub fn new(system: ProofSystem, proof: &proofmill_engine::Proof) -> Self {
         const OURS: &str = "the engine writes snarkjs's JSON";
         let proved = Proved {
-            proof: serde_json::from_slice(proof.contents()).expect(OURS),
+            proof: match system {
+                ProofSystem::Groth16 => {
+                    Proof::Groth16(serde_json::from_slice(proof.contents()).expect(OURS))
+                }
+                ProofSystem::Shockwave => Proof::Shockwave(ShockwaveProof {
+                    protocol: system.name().into(),
+                    base64: BASE64.encode(proof.contents()),
+                }),
+            },
             public_signals: serde_json::from_str(proof.public_json()).expect(OURS),
         };
         Self(to_raw_value(&proved).expect(OURS).into())
@@ -44,13 +89,17 @@ impl ProvedJson {
     }
 
     /// No proof with `key` has more bytes than this.
-    pub fn most_bytes(key: &KeyInfo) -> usize {
+    pub fn most_bytes(key: &ServedKey) -> usize {
         /// A scalar is below 2^256, which has 78 digits. Two quotes and a comma go with them.
         const SIGNAL_BYTES: usize = 78 + 3;
         /// More than the members' names and all the punctuation take.
         const FRAME_BYTES: usize = 256;
-        // A proof has eight coordinates, and a byte makes fewer than three digits.
-        FRAME_BYTES + 8 * 3 * key.coordinate_bytes() + key.public * SIGNAL_BYTES
+        let proof_bytes = match key.verifier.proof_bytes() {
+            Some(binary) => 4 * binary.div_ceil(3),
+            // Groth16's has eight coordinates, and a byte makes fewer than three digits.
+            None => 8 * 3 * key.info().coordinate_bytes(),
+        };
+        FRAME_BYTES + proof_bytes + key.info().public * SIGNAL_BYTES
     }
 }
 

@@ -68,7 +68,7 @@ impl Job {
     /// Blocks until the job has been tried in `slot`.
     fn attempt(self, slot: &Slot, metrics: &Metrics) -> Step {
         let outcome = match slot.prove(&self.circuit.key, self.payload.as_input()) {
-            Ok(proof) => Ok(ProvedJson::new(&proof)),
+            Ok(proof) => Ok(ProvedJson::new(self.circuit.key.info().system, &proof)),
             Err(Verdict::Fail(error)) => Err(Refusal::of_prover(error)),
             Err(Verdict::TryAnotherDevice) => return Continue(self),
         };

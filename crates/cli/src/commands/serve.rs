@@ -28,6 +28,9 @@ pub struct Serve {
     /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm and optionally NAME.sym
     #[arg(long, value_name = "DIR")]
     keys: PathBuf,
+    /// Also serve each NAME.r1cs that has no NAME.zkey beside it, with Shockwave
+    #[arg(long)]
+    shockwave: bool,
     /// Any address but loopback needs a token or --no-auth; port 0 takes a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = address)]
     listen: SocketAddr,
@@ -87,6 +90,7 @@ impl Serve {
         }
         let config = Config {
             keys: self.keys.clone(),
+            shockwave: self.shockwave,
             listen: self.listen,
             access: self.access()?,
             devices: self.flags.devices(),
@@ -125,6 +129,7 @@ fn with_flags(error: ServiceError) -> Error {
     let advice = match error {
         ServiceError::Engine(error) => return Error::Engine(error),
         ServiceError::Folder(..) => " (--keys)",
+        ServiceError::NoKeys(_) => ", or as NAME.r1cs with --shockwave",
         ServiceError::Buffer(..) => " (--max-buffered)",
         ServiceError::Listen(..) => " (--listen)",
         ServiceError::Exposed(_) => {

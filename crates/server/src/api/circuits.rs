@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use bytes::Bytes;
-use proofmill_engine::{Cause, ErrorKind, Source, decode_text};
+use proofmill_engine::{Cause, ErrorKind, ProofSystem, Source, decode_text};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::task::spawn_blocking;
@@ -14,13 +14,15 @@ use utoipa::ToSchema;
 
 use super::shared::{JSON, Shared, media_type};
 use crate::circuit::Circuit;
-use crate::proved::Proof;
+use crate::proved::{Proof, proof_file};
 use crate::refusal::{Refusal, Result};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CircuitListing {
     name: String,
+    /// `groth16` or `shockwave`.
+    protocol: &'static str,
     /// `bn128` or `bls12381`.
     curve: String,
     wires: usize,
@@ -71,6 +73,7 @@ pub async fn list(State(service): Shared) -> Json<Vec<CircuitListing>> {
         let holders = workers.filter(|worker| worker.keys.contains(&circuit.key));
         Some(CircuitListing {
             name,
+            protocol: info.system.name(),
             curve: info.curve.to_string(),
             wires: info.wires,
             public_signals: info.public,
@@ -89,7 +92,11 @@ pub async fn list(State(service): Shared) -> Json<Vec<CircuitListing>> {
     path = "/v1/circuits/{name}/verification-key",
     params(("name" = String, Path, description = "The circuit")),
     responses(
-        (status = 200, body = Object, description = "What snarkjs writes as verification_key.json"),
+        (
+            status = 200,
+            description = "What snarkjs writes as verification_key.json, or what `shockwave index` writes",
+            content((Object = "application/json"), ("application/octet-stream"))
+        ),
         (status = "default", body = Refusal, description = "A refusal"),
     )
 )]
@@ -98,9 +105,13 @@ pub async fn verification_key(
     Path(name): Path<String>,
 ) -> Result<impl IntoResponse> {
     let circuit = service.catalog.circuit(&name)?;
+    let media_type = match circuit.key.info().system {
+        ProofSystem::Groth16 => JSON,
+        ProofSystem::Shockwave => "application/octet-stream",
+    };
     let text = spawn_blocking(move || circuit.key.key().verifying_key()).await?;
     let text = text.map_err(|error| Refusal::internal(error.cause))?;
-    Ok(([(CONTENT_TYPE, JSON)], text))
+    Ok(([(CONTENT_TYPE, media_type)], text))
 }
 
 /// Check a proof
@@ -134,15 +145,17 @@ fn judge(circuit: &Circuit, text: &[u8]) -> Result<Verdict> {
             "the body must be a JSON object with `proof` and `publicSignals`: {error}"
         ))
     })?;
-    let source =
-        |name, json: Box<RawValue>| Source::new(name, String::from(Box::<str>::from(json)));
-    let public = source("publicSignals", statement.public_signals);
-    let proof = source("proof", statement.proof);
+    let public = Source::new("publicSignals", statement.public_signals.get().to_owned());
+    let proof = Source::new(
+        "proof",
+        proof_file(circuit.key.info().system, &statement.proof)?,
+    );
     let reason = match circuit.key.verifier.verify(public, proof) {
         Ok(()) => None,
         Err(error) => Some(match (&*error.cause, error.kind()) {
-            // The pairing's verdict is about the two members together, so it names neither.
+            // A protocol's verdict is about the two members together, so it names neither.
             (Cause::Groth16(cause), ErrorKind::InvalidProof) => cause.to_string(),
+            (Cause::Shockwave(cause), ErrorKind::InvalidProof) => cause.to_string(),
             (_, ErrorKind::InvalidProof | ErrorKind::SignalCount) => error.to_string(),
             _ => return Err(Refusal::malformed(error)),
         }),

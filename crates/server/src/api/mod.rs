@@ -25,7 +25,7 @@ use crate::service::Service;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "proofmill", description = "Groth16 proofs from keys that stay on the devices"),
+    info(title = "proofmill", description = "Groth16 and Shockwave proofs from keys that stay on the devices"),
     modifiers(&Bearer),
     security((), ("token" = []))
 )]

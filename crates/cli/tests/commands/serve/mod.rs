@@ -13,4 +13,5 @@ mod process;
 mod proofs;
 mod reloading;
 mod rig;
+mod shockwave;
 mod stopping;

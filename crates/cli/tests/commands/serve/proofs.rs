@@ -37,8 +37,8 @@ fn snarkjs_accepts_proofs_from_witnesses_and_from_inputs_on_both_curves() {
 
     let circuits = service.get("/v1/circuits").json(200);
     let cube = json!({
-        "name": "cube", "curve": "bn128", "wires": 5, "publicSignals": 2, "domainSize": 8,
-        "takesInputs": true, "residentOn": ["cpu"],
+        "name": "cube", "protocol": "groth16", "curve": "bn128", "wires": 5, "publicSignals": 2,
+        "domainSize": 8, "takesInputs": true, "residentOn": ["cpu"],
     });
     assert_eq!(circuits.as_array().unwrap().len(), 3);
     assert_eq!(circuits[0]["takesInputs"], false);

@@ -92,6 +92,7 @@ impl Rig {
         let saboteur = Arc::new(Saboteur::default());
         let server = Server::start(&Config {
             keys: folder.path("keys"),
+            shockwave: false,
             listen: "127.0.0.1:0".parse().unwrap(),
             access: Access::Local,
             devices: devices.with_faults(saboteur.clone()),

@@ -1,5 +1,5 @@
-//! Builds `caller.c` and `inputs.c` against the headers and the shared library, runs them, and has
-//! snarkjs verify what they prove.
+//! Builds the C programs here against the headers and the shared library, runs them, and verifies
+//! what they prove.
 
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
@@ -10,6 +10,7 @@ use ark_bls12_381::Bls12_381;
 use ark_bn254::Fr;
 use proofmill::Scalar;
 use proofmill::formats::{Witness, WtnsFile};
+use proofmill::shockwave;
 use proofmill_testkit::{accelerator_name, assert_snarkjs_verifies};
 use tempfile::TempDir;
 
@@ -159,6 +160,23 @@ fn inputs_are_proved_singly_and_in_batches() {
         "verification_key.json",
     ];
     Folder::with_example("cube", &files, "inputs.c").check_on_each_backend();
+}
+
+#[test]
+fn shockwave_proves_witnesses_and_inputs() {
+    let files = ["circuit.r1cs", "circuit.wasm", "witness.wtns"];
+    let folder = Folder::with_example("cube", &files, "shockwave.c");
+    for device in ["cpu", &accelerator_name()] {
+        succeed(
+            folder
+                .command("./caller all")
+                .env("PROOFMILL_DEVICE", device),
+        );
+        let key = shockwave::Key::open(folder.path("verifier.key")).unwrap();
+        assert_eq!(key.to_bytes(), include_bytes!("../../data/cube.key"));
+        let proof = shockwave::Proof::open(folder.path("proof.bin")).unwrap();
+        shockwave::verify(&key, &[11, 1].map(Fr::from), &proof).unwrap();
+    }
 }
 
 #[test]
