@@ -152,9 +152,13 @@ def test_workers_prove_input_files_and_json_lines(cluster, mix, bls_cube, tmp_pa
     lines.write_text(text, encoding="utf-8-sig")
     (tmp_path / "1.json").write_text(inputs(1))
     with ProverPool(cluster, mix.key, mix.generator) as pool:
-        proofs = read_proofs(prove(tmp_path / "1.json", *witness_files(mix, tmp_path, 1)))
+        proofs = read_proofs(
+            prove(tmp_path / "1.json", *witness_files(mix, tmp_path, 1))
+        )
         outcomes = prove(lines)
-        assert [outcome.skipped for outcome in prove(lines)] == [True, False] + [True] * 6
+        assert [outcome.skipped for outcome in prove(lines)] == [True, False] + [
+            True
+        ] * 6
 
     assert [outcome.line for outcome in outcomes] == [1, *range(3, 10)]
     assert f"{lines}:3: is not valid JSON" in str(outcomes.pop(1).error)

@@ -175,5 +175,5 @@ fn holds_lines(path: &Path) -> bool {
 
 fn no_lines(path: &Path) -> Error {
     let cause = proofmill_formats::Cause::Empty(FileKind::Json);
-    cause.in_file(&path.display().to_string()).into()
+    cause.in_file(path.display().to_string()).into()
 }

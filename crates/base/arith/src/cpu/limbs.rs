@@ -19,3 +19,11 @@ pub(super) fn write_limbs<const N: usize>(limbs: [u64; N], bytes: &mut [u8]) {
         places[index] = limbs[index].to_le_bytes();
     }
 }
+
+/// A sum of N + 1 limbs.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[derive(Clone, Copy)]
+pub(super) struct Sum<const N: usize> {
+    pub limbs: [u64; N],
+    pub top: u64,
+}

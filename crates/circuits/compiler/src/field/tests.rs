@@ -31,7 +31,7 @@ fn samples(p: &BigUint) -> Vec<BigUint> {
         values.extend([&power - 1u8, power]);
     }
     values.push(p >> 1);
-    values.extend((0..12).map(|_| to_biguint(&rng.r#gen()) % p >> rng.gen_range(0..250)));
+    values.extend((0..12).map(|_| (to_biguint(&rng.r#gen()) % p) >> rng.gen_range(0..250)));
     let negatives = Vec::from_iter(values.iter().map(|value| (p - value) % p));
     values.extend(negatives);
     values

@@ -44,8 +44,8 @@ impl Executable {
         let interpreter = || Interpreter {
             field: context.field,
             tables: &self.tables,
-            words: *&words,
-            wides: *&wides,
+            words,
+            wides,
             machine: Machine::new(context.field, context.procedures, context.bounds),
             scratch: Secret::default(),
         };

@@ -7,7 +7,7 @@ use std::arch::x86_64::{_addcarry_u64, _subborrow_u64};
 
 use proofmill_device::Instructions;
 
-use super::Sum;
+use crate::cpu::limbs::Sum;
 
 /// Expands `$emit` with the number of the top register, and for each limb its
 /// offset and the registers of its product.

@@ -4,7 +4,7 @@
 
 use std::arch::asm;
 
-use super::Sum;
+use crate::cpu::limbs::Sum;
 
 /// Expands `$emit` for N limbs. Operands 0 to N - 1 are the limbs of the result, N is its top, and the
 /// limbs of the other number follow. It gets N, the operand of that number's first limb, and for each

@@ -4,14 +4,18 @@
 //! A product interleaves multiplication and reduction, as in the CIOS method of Koç, Acar and Kaliski,
 //! "Analyzing and comparing Montgomery multiplication algorithms" (IEEE Micro, 1996).
 
-#[cfg_attr(target_arch = "x86_64", path = "adx.rs")]
-#[cfg_attr(target_arch = "aarch64", path = "arm64.rs")]
-mod rows;
+#[cfg(target_arch = "x86_64")]
+mod adx;
+#[cfg(target_arch = "aarch64")]
+mod arm64;
 
 use std::hint::select_unpredictable;
 
-use self::rows::{Rows, add, subtract};
-use super::limbs::{limbs_of, negated_inverse, write_limbs};
+#[cfg(target_arch = "x86_64")]
+use self::adx::{Rows, add, subtract};
+#[cfg(target_arch = "aarch64")]
+use self::arm64::{Rows, add, subtract};
+use super::limbs::{Sum, limbs_of, negated_inverse, write_limbs};
 use super::{Lanes, Mask};
 
 /// A field of four or six limbs whose modulus leaves the top bit clear. Every value is fully
@@ -22,13 +26,6 @@ pub struct Montgomery<const N: usize> {
     modulus: [u64; N],
     /// -1 / p mod 2^64.
     negated_inverse: u64,
-}
-
-/// A sum of N + 1 limbs.
-#[derive(Clone, Copy)]
-struct Sum<const N: usize> {
-    limbs: [u64; N],
-    top: u64,
 }
 
 impl<const N: usize> Montgomery<N> {
@@ -47,6 +44,7 @@ impl<const N: usize> Montgomery<N> {
     /// The running sum stays below (K + 1) p, which must be at most R. It ends below
     /// (K p / R + 1) p, which is then below 2 p.
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "plain counters unroll")]
     pub fn dot<const K: usize>(&self, a: [&[u64; N]; K], b: [&[u64; N]; K]) -> [u64; N] {
         let mut sum = self.rows.product(a[0], b[0][0]);
         for limb in 0..N {
