@@ -12,24 +12,9 @@ use crate::loader::Loader;
 use crate::memory::Pool;
 use crate::staging::Ring;
 use crate::{
-    Buffer, DeviceId, Error, Event, GpuInfo, MemoryUse, Module, Program, Reservation, Result,
+    Buffer, DeviceId, Error, Event, Faults, GpuInfo, MemoryUse, Module, Program, Reservation,
+    Result,
 };
-
-/// Makes a device misbehave, so that tests can exercise recovery.
-pub trait Faults: Send + Sync {
-    /// An error here fails the launch of the named kernel.
-    fn before_launch(&self, _kernel: &str) -> Result<()> {
-        Ok(())
-    }
-
-    /// May change what was read from the device.
-    fn after_download(&self, _bytes: &mut [u8]) {}
-
-    /// Whether the card can hold so many bytes of buffers in all.
-    fn has_room_for(&self, _bytes: usize) -> bool {
-        true
-    }
-}
 
 /// An opened CUDA or OpenCL device. Clones share it, and any thread may use it.
 #[derive(Clone)]

@@ -11,6 +11,9 @@ use crate::opencl_text::check_as_opencl;
 /// What every card allows a work-group and a multiprocessor.
 const STATIC_SHARED_BYTES: usize = 48 << 10;
 const REGISTERS: usize = 1 << 16;
+/// From compute capability 90, a cubin also counts the shared memory that the driver keeps for itself,
+/// which is beside that limit.
+const DRIVERS_SHARED_BYTES: usize = 1 << 10;
 /// The tags of a kernel's attributes in the section `.nv.info`.
 const FRAME_BYTES_TAG: u8 = 0x11;
 const REGISTERS_TAG: u8 = 0x2f;
@@ -59,9 +62,10 @@ pub fn compile_for_architecture(programs: &[Program], architecture: i32) -> Vec<
         }
         let kernels = usages(program.name(), &cubin);
         assert!(!kernels.is_empty(), "{}", program.name());
+        let drivers = usize::from(architecture >= 90) * DRIVERS_SHARED_BYTES;
         for usage in &kernels {
             let fits = usage.registers * program.resident_threads() <= REGISTERS
-                && usage.shared_bytes <= STATIC_SHARED_BYTES;
+                && usage.shared_bytes <= STATIC_SHARED_BYTES + drivers;
             assert!(fits, "sm_{architecture}: {usage:?}");
         }
         kernels

@@ -6,7 +6,7 @@ use proofmill_engine::typed::groth16::Prover;
 use proofmill_groth16::{Error, SyntheticCircuit};
 use proofmill_loops::{Loops, Reserved};
 use proofmill_msm::Options;
-use proofmill_testkit::{accelerator, cpu, is_real_gpu, small_only};
+use proofmill_testkit::{accelerator_name, cpu, is_real_gpu, small_only};
 use stats_alloc::INSTRUMENTED_SYSTEM;
 
 use crate::TURN;
@@ -32,7 +32,8 @@ fn resident_pages() -> usize {
 #[test]
 fn host_and_device_memory_stay_flat() {
     let _alone = TURN.lock();
-    for devices in [cpu(), accelerator()] {
+    // The shared device's pool has what other tests left, which this one would use up.
+    for devices in [cpu(), accelerator_name().parse().unwrap()] {
         let (log_size, rounds) = if is_real_gpu(&devices) {
             (12, 200)
         } else {
