@@ -2,7 +2,7 @@
 # Runs the CPU back end's tests for aarch64 under QEMU, on x86-64 Debian. It is a build of its own, so it is
 # not part of CI.
 #
-#   scripts/test_aarch64.sh [ARG...]    arguments for `cargo test`; by default the fields, MSMs and NTTs
+#   scripts/test_aarch64.sh [ARG...]    arguments for `cargo test`; by default the unit tests and small conformance
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/tools.sh
@@ -21,5 +21,7 @@ if (($#)); then
     "${test[@]}" "$@"
 else
     "${test[@]}" --workspace --lib --exclude proofmill-python
-    PROOFMILL_TEST_SMALL=1 "${test[@]}" --workspace --exclude proofmill-python --test conformance -- ::cpu
+    # These also open an OpenCL device, and the emulator has none.
+    mixed=(--skip a_device_opened_twice --skip other_forms_of_scalars --skip ntt::vectors --skip sparse::vectors)
+    PROOFMILL_TEST_SMALL=1 "${test[@]}" --workspace --exclude proofmill-python --test conformance -- ::cpu "${mixed[@]}"
 fi
