@@ -248,6 +248,24 @@ fn an_assertion_is_reported_though_the_loop_that_it_guards_would_never_end() {
 }
 
 #[test]
+fn an_index_that_leaves_the_generators_memory_gives_no_witness() {
+    let source = "pragma circom 2.1.0;
+        function stray(x) {
+            var a[2];
+            var k = 1;
+            if (x == 0) { k = 1000000; a[k] = x; }
+            return x + 1;
+        }
+        template Stray() { signal input a; signal output b <-- stray(a); }
+        component main = Stray();";
+    let generator = open(Circuit::new(source, "bn128").wasm());
+    assert_eq!(values(&generator, r#"{"a": 4}"#)[32], 5);
+    let inputs = Inputs::from_bytes("input.json", br#"{"a": 0}"#).unwrap();
+    let outcome = generator.calculate_plain(&inputs, &Cancel::new());
+    assert_says(outcome, &["crashed", "out of bounds"]);
+}
+
+#[test]
 fn any_number_of_threads_gives_one_witness() {
     let source = "pragma circom 2.1.0;
         template Chain(n) {
