@@ -57,7 +57,8 @@ install_system_packages &&
         'pytest==9.*' 'pytest-timeout==2.*' 'py_ecc==8.*' 'mypy==2.5.*' 'uv==0.13.*' &&
     install_node_packages node snarkjs@0.7.6 circom2@0.2.23 &&
     install_node_packages old-circom circom-0.5.10@npm:circom@0.5.10 circom-0.5@npm:circom@0.5.46 \
-        circom-2.0.3@npm:circom2@0.2.2 circom-2.0.6@npm:circom2@0.2.4 circom-2.1.6@npm:circom2@0.2.16 ||
+        circom-2.0.3@npm:circom2@0.2.2 circom-2.0.6@npm:circom2@0.2.4 circom-2.1.6@npm:circom2@0.2.16 &&
+    install_node_packages evm solc@0.8.39 solc-0.7@npm:solc@0.7.0 @ethereumjs/evm@10.1.3 ||
     return
 
 PROOFMILL_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.13 -print -quit)
@@ -66,4 +67,5 @@ PROOFMILL_CLANG=$(find_clang)
 export PROOFMILL_NVRTC PROOFMILL_OLD_NVRTC PROOFMILL_CLANG
 # The older compilers stay off the PATH, since their commands have the same name as the newest.
 export PROOFMILL_OLD_CIRCOM="$tools/old-circom/node_modules"
+export PROOFMILL_TEST_TOOLS=$tools
 export PATH="$tools/node/node_modules/.bin:$tools/venv/bin:$PATH"

@@ -111,7 +111,12 @@ fn bar(total: u64, template: &str) -> ProgressBar {
 
 /// Prints a command's result. A reader that has left, such as `head`, is no failure.
 pub fn print(text: impl Display) -> Result<()> {
-    match writeln!(io::stdout(), "{text}") {
+    printed(writeln!(io::stdout(), "{text}"))
+}
+
+/// What the `outcome` of writing a result means for the command.
+pub fn printed(outcome: io::Result<()>) -> Result<()> {
+    match outcome {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Stdout(error)),
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 /// Each command, and its other names.
-const ALIASES: [(&str, &[&str]); 9] = [
+const ALIASES: &[(&str, &[&str])] = &[
     ("groth16 setup", &["g16s", "zkn", "zkey new"]),
     ("groth16 prove", &["g16p", "zpw", "zksnark proof", "proof"]),
     ("groth16 fullprove", &["g16f", "g16i"]),
@@ -11,7 +11,16 @@ const ALIASES: [(&str, &[&str]); 9] = [
     ("zkey export verificationkey", &["zkev"]),
     ("zkey export soliditycalldata", &["zkesc", "generatecall"]),
     ("wtns calculate", &["wc", "calculatewitness"]),
+    (
+        "zkey export solidityverifier",
+        &["zkesv", "generateverifier"],
+    ),
+    ("zkey export json", &["zkej"]),
+    ("wtns debug", &["wd"]),
+    ("wtns export json", &["wej"]),
     ("wtns check", &["wchk"]),
+    ("r1cs print", &["rp", "print"]),
+    ("r1cs export json", &["rej"]),
     ("r1cs info", &["ri", "info"]),
 ];
 

@@ -28,6 +28,16 @@ pub enum FileKind {
     ShockwaveProof,
     /// A timeline in the trace-event format.
     Trace,
+    /// A circuit's constraints in JSON.
+    R1csJson,
+    /// A witness in JSON.
+    WtnsJson,
+    /// A proving key in JSON.
+    ZkeyJson,
+    /// The powers of tau in JSON.
+    PtauJson,
+    /// A verifier in Solidity.
+    Contract,
     /// Any other JSON.
     Json,
     /// A gzip, xz, zstd or zip archive.
@@ -75,6 +85,11 @@ impl fmt::Display for FileKind {
             Self::ShockwaveKey => "a Shockwave key",
             Self::ShockwaveProof => "a Shockwave proof",
             Self::Trace => "a timeline (JSON)",
+            Self::R1csJson => "a circuit (JSON)",
+            Self::WtnsJson => "a witness (JSON)",
+            Self::ZkeyJson => "a proving key (JSON)",
+            Self::PtauJson => "a powers-of-tau file (JSON)",
+            Self::Contract => "a verifier (Solidity)",
             Self::Json => "a JSON document",
             Self::Archive => "a compressed archive",
             Self::LfsPointer => "a Git LFS pointer",

@@ -33,7 +33,10 @@ pub use kind::FileKind;
 pub use lines::{JsonLines, Line};
 pub use prime::Prime;
 pub use ptau::{PreparedPtau, PreparedPtauExt, Ptau, PtauFile, PtauFileExt, WholePtau};
-pub use r1cs::{AnyR1cs, Constraints, LinearCombination, R1cs, R1csCounts, R1csExt, R1csFile};
+pub use r1cs::{
+    AnyR1cs, Constraints, LinearCombination, NamedR1cs, R1cs, R1csCounts, R1csExt, R1csFile,
+    WholeR1cs,
+};
 pub use recognise::{CurveIdExt, FileKindExt};
 pub use source::{Bytes, STANDARD_STREAM, Source};
 pub use sym::{Symbol, scan_symbols};

@@ -11,7 +11,7 @@ use proofmill_arith::Secret;
 use crate::FileKindExt;
 use crate::error::CauseExt;
 use crate::mapping::{self, Stamp};
-use crate::{Cause, Error, FileKind};
+use crate::{Cause, Error, FileKind, decode_text};
 
 /// The path that stands for standard input or standard output.
 pub const STANDARD_STREAM: &str = "-";
@@ -50,6 +50,13 @@ impl Source {
     /// It costs a copy, so it is for keys that stay in use.
     pub fn snapshot(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load(path.as_ref(), private_copy)
+    }
+
+    /// A copy of its text, since text must not change under its reader as a mapped file can.
+    pub fn text(&self) -> Result<String, Error> {
+        let copy = || Ok::<_, Error>(self.bytes.to_vec());
+        let bytes = mapping::while_unchanged(&[&self.bytes], copy)?;
+        Ok(decode_text(&bytes).into_owned())
     }
 
     /// Whether it starts as a `.wtns` does.

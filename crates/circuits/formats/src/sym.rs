@@ -8,7 +8,8 @@ use crate::Cause;
 pub struct Symbol<'a> {
     /// Its number among all signals, before optimisation.
     pub label: usize,
-    /// Its place in the witness, unless the optimiser removed it.
+    /// Its place in the witness, unless the optimiser removed it. circom 0.5 then gives a place
+    /// past the end.
     pub wire: Option<usize>,
     /// circom 2 gives the number of its component's template here, and circom 0.5 the number of the
     /// component itself.
@@ -37,15 +38,22 @@ pub fn scan_symbols<'a>(
     visit: &mut dyn FnMut(Symbol<'a>),
 ) -> Result<(), Cause> {
     let mut highest_wire = 0;
+    // circom 0.5 numbers the signals that it removed after the wires. It shows itself by what
+    // circom 2 never writes: wires out of order, or a component above that of `main`.
+    let mut is_from_old_circom = false;
+    let mut main = None;
     for line in text.lines() {
         if line.trim().is_empty() {
             continue;
         }
         let symbol = Symbol::parse(line.trim()).ok_or(Cause::WrongSymbols)?;
+        is_from_old_circom |= symbol.wire.is_some_and(|wire| wire <= highest_wire)
+            || symbol.component > *main.get_or_insert(symbol.component);
         highest_wire = highest_wire.max(symbol.wire.unwrap_or(0));
         visit(symbol);
     }
-    if highest_wire.checked_add(1) != Some(wires) {
+    let named = highest_wire.saturating_add(1);
+    if named < wires || (named > wires && !is_from_old_circom) {
         return Err(Cause::WrongSymbols);
     }
     Ok(())

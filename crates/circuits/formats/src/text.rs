@@ -49,6 +49,12 @@ enum Contents {
     },
 }
 
+impl From<String> for DeferredText {
+    fn from(text: String) -> Self {
+        Self(Contents::Copied(text.into()))
+    }
+}
+
 impl DeferredText {
     /// `None` unless `path` is a regular file that can be read.
     pub fn open(path: &Path) -> Option<Self> {

@@ -59,6 +59,11 @@ impl AnyWtns {
         })
     }
 
+    /// The field of the values.
+    pub fn prime(&self) -> &Prime {
+        &self.prime
+    }
+
     /// Checks, without reading a value, that this witness fits a circuit over `prime` with `wires`
     /// wires.
     pub fn check_fits(&self, prime: &Prime, wires: usize) -> Result<(), Error> {

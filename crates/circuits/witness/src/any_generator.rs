@@ -5,9 +5,12 @@ use std::sync::{Arc, Once, OnceLock};
 
 use parking_lot::Mutex;
 use proofmill_device::timeline;
-use proofmill_formats::{CurveId, CurveIdExt, FileKind, FileKindExt, Prime, Source, printable};
+use proofmill_formats::{
+    CurveId, CurveIdExt, FileKind, FileKindExt, Prime, Source, named, printable, scan_symbols,
+};
 
 use crate::circuit_log::Sink;
+use crate::events::{Events, Watch};
 use crate::interface::Shape;
 use crate::nearby::Nearby;
 use crate::program::Program;
@@ -29,6 +32,7 @@ pub struct AnyGenerator {
     pub(crate) reruns: AtomicUsize,
     pub(crate) nearby: Nearby,
     pub(crate) log: Option<Sink>,
+    pub(crate) watch: Option<Arc<Watch>>,
 }
 
 impl AnyGenerator {
@@ -92,6 +96,7 @@ impl AnyGenerator {
                 reruns: AtomicUsize::new(0),
                 nearby: Nearby::default(),
                 log: None,
+                watch: None,
             })
         };
         load().map_err(|cause: Cause| cause.in_file(name))
@@ -125,6 +130,35 @@ impl AnyGenerator {
         }
         let log: Option<Sink> = Some(Arc::new(sink));
         Self { log, ..self }
+    }
+
+    /// Takes its names from this `.sym` file, instead of one nearby.
+    pub fn with_symbols(mut self, symbols: &Source) -> Result<Self, Error> {
+        let text = symbols.text()?;
+        named(&symbols.name, || {
+            scan_symbols(&text, self.wires(), &mut drop)
+        })?;
+        self.nearby.symbols = Some(text.into());
+        Ok(self)
+    }
+
+    /// Adds `events` to what [`Self::with_log`] gives, if the generator reports any.
+    pub fn with_events(mut self, events: Events) -> Result<Self, Error> {
+        if events == Events::default() {
+            return Ok(self);
+        }
+        if !self.wasm()?.has_events() {
+            log::warn!(
+                "{} does not report its signals and components, as only circom 0.5 makes a \
+                 generator do; call log() in the circuit instead",
+                self.name
+            );
+            return Ok(self);
+        }
+        let read = |text: &str| Watch::new(events).read_names(text, self.wires()).ok();
+        let named = (self.nearby.symbols.as_ref()).and_then(|it| it.read(usize::MAX, read)?);
+        self.watch = Some(named.unwrap_or_else(|| Watch::new(events)).into());
+        Ok(self)
     }
 
     /// What messages call it.

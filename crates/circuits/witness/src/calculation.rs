@@ -91,7 +91,9 @@ impl AnyGenerator {
         cancel: &Cancel,
         allocate: impl FnOnce(usize) -> &'a mut [Wide],
     ) -> Result<Attempt, Error> {
-        let is_usable = |it: &&Program| self.log.is_none() || !it.compiled.shape().has_log;
+        let is_usable = |it: &&Program| {
+            self.watch.is_none() && (self.log.is_none() || !it.compiled.shape().has_log)
+        };
         let Some(program) = self.program.as_ref().ok().filter(is_usable) else {
             return Ok(Attempt::NotMade);
         };
@@ -130,7 +132,7 @@ impl AnyGenerator {
         };
         let run = Run {
             nearby: &self.nearby,
-            log: CircuitLog::new(self.log.clone()),
+            log: CircuitLog::new(self.log.clone(), self.watch.clone()),
             cancel,
             spent: spent.unwrap_or_default(),
         };

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use proofmill_formats::escaped;
 
+use crate::events::Watch;
+
 /// A line is broken after this many bytes, so that a generator cannot make one grow without end.
 const LONGEST_LINE: usize = 1 << 20;
 
@@ -13,14 +15,17 @@ pub(crate) type Sink = Arc<dyn Fn(&str) + Send + Sync>;
 /// The output of one run. As in snarkjs, a space separates the arguments of one call to `log`.
 pub(crate) struct CircuitLog {
     sink: Option<Sink>,
+    /// The steps to show besides.
+    pub watch: Option<Arc<Watch>>,
     line: String,
     has_hidden_output: bool,
 }
 
 impl CircuitLog {
-    pub fn new(sink: Option<Sink>) -> Self {
+    pub fn new(sink: Option<Sink>, watch: Option<Arc<Watch>>) -> Self {
         Self {
             sink,
+            watch,
             line: String::new(),
             has_hidden_output: false,
         }

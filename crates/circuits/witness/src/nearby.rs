@@ -41,7 +41,7 @@ impl Component {
 /// The `.sym` and `.circom` files of a generator, as they were when it was opened.
 #[derive(Default)]
 pub(crate) struct Nearby {
-    symbols: Option<DeferredText>,
+    pub symbols: Option<DeferredText>,
     source: Option<DeferredText>,
 }
 

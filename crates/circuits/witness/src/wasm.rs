@@ -39,7 +39,7 @@ impl Wasm {
     pub fn new(bytes: &[u8], limits: Limits, announce: &dyn Fn()) -> Result<Self, Cause> {
         let code = MachineCode::new(bytes, announce)?;
         let sandbox = Sandbox::new(code.module.clone(), interface::link(&code.module), limits);
-        let log = CircuitLog::new(None);
+        let log = CircuitLog::new(None, None);
         let (interface, shape) =
             sandbox.run(Duration::ZERO, &Cancel::new(), log, interface::detect)?;
         Ok(Self {
@@ -64,6 +64,11 @@ impl Wasm {
             let loading = loading.map_err(|error| Cause::Host(printable(error)))?;
             (loading.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
+    }
+
+    /// Whether it reports its steps, as only circom 0.5 makes it do.
+    pub fn has_events(&self) -> bool {
+        (self.code.module.imports()).any(|import| import.name() == "logSetSignal")
     }
 
     pub fn calculate(

@@ -7,7 +7,7 @@ use proofmill_engine::{Source, solidity_calldata};
 use crate::console;
 use crate::error::Result;
 
-/// Print a proof and its public signals as the arguments of snarkjs's Solidity verifier
+/// Print a proof and its public signals as the arguments of the Solidity verifier
 #[derive(clap::Args)]
 pub struct Calldata {
     /// The public signals

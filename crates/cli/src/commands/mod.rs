@@ -7,12 +7,16 @@ mod check;
 mod check_key;
 mod circuit_info;
 mod completions;
+mod contract;
+mod debug;
 mod dev_setup;
 mod devices;
 mod explain;
+mod export_json;
 mod export_key;
 mod full_prove;
 mod prepare;
+mod print;
 mod prove;
 mod prove_batch;
 mod serve;
@@ -74,18 +78,39 @@ pub enum Export {
     VerificationKey(export_key::ExportKey),
     #[command(name = "soliditycalldata")]
     SolidityCalldata(calldata::Calldata),
+    #[command(name = "solidityverifier")]
+    SolidityVerifier(contract::Contract),
+    Json(export_json::KeyJson),
 }
 
 #[derive(Subcommand)]
 pub enum Wtns {
     Calculate(calculate::Calculate),
     Check(check::Check),
+    Debug(debug::Debug),
     Explain(explain::Explain),
+    /// Write a witness in another form
+    #[command(subcommand)]
+    Export(WtnsExport),
+}
+
+#[derive(Subcommand)]
+pub enum WtnsExport {
+    Json(export_json::WitnessJson),
 }
 
 #[derive(Subcommand)]
 pub enum R1cs {
     Info(circuit_info::CircuitInfo),
+    Print(print::Print),
+    /// Write a circuit in another form
+    #[command(subcommand)]
+    Export(R1csExport),
+}
+
+#[derive(Subcommand)]
+pub enum R1csExport {
+    Json(export_json::CircuitJson),
 }
 
 impl Command {
@@ -106,11 +131,17 @@ impl Command {
             Self::Groth16(Groth16::Verify(command)) => command.run(),
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
             Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),
+            Self::Zkey(Zkey::Export(Export::SolidityVerifier(command))) => command.run(),
+            Self::Zkey(Zkey::Export(Export::Json(command))) => command.run(),
             Self::Zkey(Zkey::Export(Export::SolidityCalldata(command))) => command.run(),
             Self::Zkey(Zkey::Check(command)) => command.run(),
             Self::Wtns(Wtns::Calculate(command)) => command.run(),
             Self::Wtns(Wtns::Check(command)) => command.run(),
+            Self::Wtns(Wtns::Debug(command)) => command.run(),
             Self::Wtns(Wtns::Explain(command)) => command.run(),
+            Self::Wtns(Wtns::Export(WtnsExport::Json(command))) => command.run(),
+            Self::R1cs(R1cs::Print(command)) => command.run(),
+            Self::R1cs(R1cs::Export(R1csExport::Json(command))) => command.run(),
             Self::R1cs(R1cs::Info(command)) => command.run(),
             Self::Completions(command) => command.run(program()),
             Self::Shockwave(command) => command.run(),

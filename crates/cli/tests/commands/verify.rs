@@ -140,7 +140,13 @@ fn every_name_that_snarkjs_has_for_a_command_is_taken_in_any_case() {
         ),
         ("zkey export soliditycalldata", "zkesc,generatecall"),
         ("wtns calculate", "wc,calculatewitness"),
+        ("zkey export solidityverifier", "zkesv,generateverifier"),
+        ("zkey export json", "zkej"),
+        ("wtns debug", "wd"),
+        ("wtns export json", "wej"),
         ("wtns check", "wchk"),
+        ("r1cs print", "rp,print"),
+        ("r1cs export json", "rej"),
         ("r1cs info", "ri,info"),
     ] {
         for name in names.split(',').chain([command]) {

@@ -2,7 +2,7 @@
 
 use proofmill_formats::{Source, write_wtns};
 use proofmill_witness::{AnyGenerator, Inputs};
-pub use proofmill_witness::{Cancel, Limits};
+pub use proofmill_witness::{Cancel, Events, Limits};
 
 use super::curve::on_curve;
 use super::protocol::KeyInfo;
@@ -34,6 +34,20 @@ impl Generator {
     /// Gives `sink` each line that the circuit logs, escaped for terminals. Lines may hold secrets.
     pub fn with_log(self, sink: fn(&str)) -> Self {
         Self(self.0.with_log(sink))
+    }
+
+    /// Like [`Self::with_log`], with `events` among the lines. `symbols` replaces the `.sym` nearby.
+    pub fn for_debugging(
+        self,
+        symbols: Option<Source>,
+        events: Events,
+        sink: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let generator = match symbols {
+            Some(symbols) => self.0.with_symbols(&symbols)?,
+            None => self.0,
+        };
+        Ok(Self(generator.with_events(events)?.with_log(sink)))
     }
 
     /// Checks that its witnesses will fit `key`.

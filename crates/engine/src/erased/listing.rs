@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use num_bigint::BigUint;
-use proofmill_formats::mapping::while_unchanged;
 use proofmill_formats::{
-    Constraints, Error, Prime, Source, Symbol, decode_text, named, printable, scan_symbols,
+    Constraints, Error, Prime, Source, Symbol, named, printable, scan_symbols,
 };
 
 /// How many terms are shown of each side of a constraint.
@@ -18,8 +17,7 @@ pub(super) struct Names(HashMap<usize, String>);
 impl Names {
     /// Finds the `wanted` wires in the `.sym` file of a circuit that has `wires` wires.
     pub fn read(symbols: &Source, wires: usize, wanted: &BTreeSet<usize>) -> Result<Self, Error> {
-        // Text must not change under its reader, as a mapped file can.
-        let bytes = while_unchanged(&[&symbols.bytes], || Ok::<_, Error>(symbols.bytes.to_vec()))?;
+        let text = symbols.text()?;
         let mut names = HashMap::new();
         let mut visit = |symbol: Symbol<'_>| {
             // circom 0.5 lists every signal that shares a wire, the outermost first.
@@ -27,9 +25,7 @@ impl Names {
                 names.entry(wire).or_insert_with(|| printable(symbol.name));
             }
         };
-        named(&symbols.name, || {
-            scan_symbols(&decode_text(&bytes), wires, &mut visit)
-        })?;
+        named(&symbols.name, || scan_symbols(&text, wires, &mut visit))?;
         Ok(Self(names))
     }
 

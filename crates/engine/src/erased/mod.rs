@@ -5,8 +5,10 @@
 
 mod arrays;
 mod circuit;
+mod contract;
 mod curve;
 mod damage;
+mod export;
 #[cfg(feature = "witness")]
 mod full_prove;
 #[cfg(feature = "witness")]
@@ -29,8 +31,9 @@ mod witness;
 pub use arrays::{Bases, Group, Ntt, msm};
 pub use circuit::{CheckOptions, Checked, CircuitInfo, check_witness, circuit_info};
 pub use damage::check_for_damage;
+pub use export::Export;
 #[cfg(feature = "witness")]
-pub use generator::{Cancel, Generator, Limits, check_inputs};
+pub use generator::{Cancel, Events, Generator, Limits, check_inputs};
 pub use key::Key;
 pub use prepare::{Kernels, filled_cache};
 pub use proof::{Proof, solidity_calldata};

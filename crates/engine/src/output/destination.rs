@@ -76,7 +76,7 @@ impl Destination {
     /// An empty file with the permissions of `file`, or the usual ones if that does not exist. A
     /// witness is a secret, so its file is its owner's alone from the start.
     pub fn temporary_beside(&self, file: &Path, _: &HeldSignals) -> io::Result<NamedTempFile> {
-        let allowed = if self.kind == FileKind::Wtns {
+        let allowed = if matches!(self.kind, FileKind::Wtns | FileKind::WtnsJson) {
             0o600
         } else {
             0o777

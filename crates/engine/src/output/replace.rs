@@ -19,8 +19,10 @@ use serde_json::value::RawValue;
 use crate::error::OutputFault;
 
 const MEMBERS_OF_PROOF: [&str; 5] = ["pi_a", "pi_b", "pi_c", "protocol", "curve"];
-/// More than the longest magic number.
-const START_BYTES: u64 = 64;
+/// More than the longest magic number, and than the first two members of an export.
+const START_BYTES: u64 = 256;
+/// The contract of a key with a million public signals is shorter.
+const MOST_CONTRACT_BYTES: usize = 256 << 20;
 /// How our timelines start. They can be too long to parse.
 const START_OF_TRACE: &[u8] = b"{\"traceEvents\"";
 
@@ -37,7 +39,9 @@ pub(super) fn check_replaceable(path: &Path, output: FileKind) -> Result<(), Out
     let found = match FileKind::sniff(&start) {
         _ if start.starts_with(START_OF_TRACE) => Some(FileKind::Trace),
         // JSON may start with space or a byte-order mark.
-        Some(FileKind::Json) | None => kind_of_json(path),
+        Some(FileKind::Json) | None => kind_of_export(&start, output)
+            .or_else(|| kind_of_json(path))
+            .or_else(|| is_contract(path).then_some(FileKind::Contract)),
         found => found,
     };
     if found != Some(output) {
@@ -47,6 +51,37 @@ pub(super) fn check_replaceable(path: &Path, output: FileKind) -> Result<(), Out
         return Err(OutputFault::WouldLoseCeremony(output));
     }
     Ok(())
+}
+
+/// What `export json` writes can be too long to parse, so it is known by how it starts. A witness
+/// looks like public signals of which the first is 1, and is taken for what `output` is.
+fn kind_of_export(start: &[u8], output: FileKind) -> Option<FileKind> {
+    let text = String::from_utf8_lossy(start).replace(char::is_whitespace, "");
+    let strings: Vec<_> = text.split('"').skip(1).step_by(2).collect();
+    match (text.chars().next()?, strings.as_slice()) {
+        ('{', ["n8", "prime", ..]) => Some(FileKind::R1csJson),
+        ('{', ["protocol", _, "n8q", ..]) => Some(FileKind::ZkeyJson),
+        ('{', ["q", _, "power", "contributions", ..]) => Some(FileKind::PtauJson),
+        ('[', ["1", ..]) if output == FileKind::WtnsJson => Some(output),
+        _ => None,
+    }
+}
+
+/// Whether the file is a verifier and nothing more, from us or snarkjs. Scripts often rename the
+/// contract, so its name is no guide.
+fn is_contract(path: &Path) -> bool {
+    const ORDER: &str =
+        "21888242871839275222246405745257275088548364400416034343698204186575808495617";
+    let source = Source::open(path).ok();
+    let source = source.filter(|it| it.bytes.len() <= MOST_CONTRACT_BYTES);
+    let text = source.and_then(|it| it.text().ok()).unwrap_or_default();
+    let lines_with = |start: &str| {
+        let lines = text.lines().map(str::trim_start);
+        lines.filter(|line| line.starts_with(start)).count()
+    };
+    [lines_with("contract "), lines_with("function verifyProof(")] == [1, 1]
+        && text.contains("staticcall")
+        && text.contains(ORDER)
 }
 
 /// `None` unless the file is JSON.

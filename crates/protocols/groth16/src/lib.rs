@@ -6,6 +6,7 @@
 
 mod calldata;
 mod check;
+mod contract;
 mod error;
 mod json;
 mod lagrange;
@@ -18,6 +19,7 @@ mod verify;
 mod zkey;
 
 pub use check::{check_shape, check_witness, failing_constraints, unsatisfied};
+pub use contract::solidity_verifier;
 pub use error::Error;
 pub use json::{ProofFile, VerifyingKeyFile};
 pub use lagrange::Domain;
@@ -34,4 +36,6 @@ pub use setup::{
     column_sums,
 };
 pub use verify::Verifier;
-pub use zkey::{Coefficient, Coefficients, Matrix, Zkey, ZkeyExt, ZkeyFile, ZkeyFileExt};
+pub use zkey::{
+    Coefficient, Coefficients, Matrix, Zkey, ZkeyExt, ZkeyFile, ZkeyFileExt, write_zkey_json,
+};

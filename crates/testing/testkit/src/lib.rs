@@ -5,6 +5,7 @@
 
 mod backends;
 mod cubins;
+pub mod evm;
 mod fields;
 mod inputs;
 mod opencl_text;

@@ -7,10 +7,12 @@ mod document;
 mod node;
 mod number;
 mod public;
+mod stream;
 mod write;
 
 pub use document::{Members, object};
 pub use node::Node;
 pub use number::{Integer, Notation, NumberFault};
 pub use public::PublicFile;
+pub use stream::JsonWriter;
 pub use write::{decimals, object_to_json, point, public_to_json};

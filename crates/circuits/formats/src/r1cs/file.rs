@@ -1,6 +1,6 @@
 //! The outline of a circuit file, as circom and other compilers write it.
 //!
-//! Section 3 gives each wire a label. Nothing here needs those, and compilers differ on them: some
+//! Section 3 gives each wire a label. Only `export.rs` needs those, and compilers differ on them: some
 //! write 8 bytes for each, some 4, and some leave the section out but still count it.
 
 use bytes::{Buf, Bytes};
@@ -14,9 +14,9 @@ use crate::recognise::CurveIdExt;
 use crate::{Cause, CurveId, Error, FileKind, Prime, SnarkjsCurve};
 use crate::{constructors, named};
 
-const GATES: Section = Section::new(4, "custom gates");
-const GATE_USES: Section = Section::new(5, "uses of custom gates");
-const FORMAT: Format = Format {
+pub(super) const GATES: Section = Section::new(4, "custom gates");
+pub(super) const GATE_USES: Section = Section::new(5, "uses of custom gates");
+pub(super) const FORMAT: Format = Format {
     kind: FileKind::R1cs,
     magic: *b"r1cs",
     version: 1,
@@ -122,7 +122,7 @@ impl AnyR1cs {
 }
 
 /// Whether a file that ends after these sections has lost nothing that constrains a witness.
-fn has_all_constraints(found: &Container) -> bool {
+pub(super) fn has_all_constraints(found: &Container) -> bool {
     let has = |section| found.optional(section).is_some();
     let defines_gates =
         (found.optional(GATES)).is_some_and(|mut gates| gates.count().ok() != Some(0));

@@ -2,8 +2,10 @@
 
 mod circuit;
 mod constraints;
+mod export;
 mod file;
 
 pub use circuit::{LinearCombination, R1cs, R1csExt};
 pub use constraints::Constraints;
+pub use export::{NamedR1cs, WholeR1cs};
 pub use file::{AnyR1cs, R1csCounts, R1csFile};

@@ -1,4 +1,4 @@
-//! The functions through which a generator of circom 0.5 reports failures and logs.
+//! The functions through which a generator of circom 0.5 reports failures, logs and steps.
 
 use num_bigint::BigUint;
 use proofmill_formats::{Prime, printable};
@@ -6,6 +6,7 @@ use wasmtime::{Caller, Linker};
 
 use super::circom05_values::{TAG_BYTES, decode};
 use crate::Cause;
+use crate::events::Watch;
 use crate::host::{Host, ask, malformed, peek};
 
 /// The most bytes that are read of a place in the source.
@@ -23,10 +24,10 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     linker
         .func_wrap("runtime", "error", report)?
         .func_wrap("runtime", "log", log_value)?
-        .func_wrap("runtime", "logGetSignal", |_: u32, _: u32| ())?
-        .func_wrap("runtime", "logSetSignal", |_: u32, _: u32| ())?
-        .func_wrap("runtime", "logStartComponent", |_: u32| ())?
-        .func_wrap("runtime", "logFinishComponent", |_: u32| ())?;
+        .func_wrap("runtime", "logGetSignal", log_read)?
+        .func_wrap("runtime", "logSetSignal", log_write)?
+        .func_wrap("runtime", "logStartComponent", log_component("START"))?
+        .func_wrap("runtime", "logFinishComponent", log_component("FINISH"))?;
     Ok(())
 }
 
@@ -73,6 +74,40 @@ fn log_value(mut caller: Caller<'_, Host>, address: u32) -> wasmtime::Result<()>
     if !caller.data_mut().log.offer() {
         return Ok(());
     }
+    log_with_value(caller, "", address)
+}
+
+fn log_read(caller: Caller<'_, Host>, label: u32, address: u32) -> wasmtime::Result<()> {
+    let Some(watch) = watch(&caller).filter(|it| it.events.reads) else {
+        return Ok(());
+    };
+    let start = format!("GET {} --> ", watch.signal(label as usize));
+    log_with_value(caller, &start, address)
+}
+
+fn log_write(caller: Caller<'_, Host>, label: u32, address: u32) -> wasmtime::Result<()> {
+    let Some(watch) = watch(&caller).filter(|it| it.events.writes) else {
+        return Ok(());
+    };
+    let start = format!("SET {} <-- ", watch.signal(label as usize));
+    log_with_value(caller, &start, address)
+}
+
+fn log_component(step: &'static str) -> impl Fn(Caller<'_, Host>, u32) {
+    move |mut caller, number| {
+        if let Some(watch) = watch(&caller).filter(|it| it.events.components) {
+            let line = format!("{step}: {}", watch.component(number as usize));
+            log_line(&mut caller, &line);
+        }
+    }
+}
+
+fn watch<'a>(caller: &'a Caller<'_, Host>) -> Option<&'a Watch> {
+    caller.data().log.watch.as_deref()
+}
+
+/// Logs a line of `start` and the value at `address`.
+fn log_with_value(mut caller: Caller<'_, Host>, start: &str, address: u32) -> wasmtime::Result<()> {
     let width = ask(&mut caller, "getFrLen")?.saturating_sub(TAG_BYTES);
     let prime_address = ask(&mut caller, "getPRawPrime")?;
     let prime = Prime::new(peek(&caller, prime_address, width)).ok();
@@ -85,8 +120,13 @@ fn log_value(mut caller: Caller<'_, Host>, address: u32) -> wasmtime::Result<()>
     };
     let mut value = vec![0; width];
     decode(&prime, stored, &mut value);
-    let log = &mut caller.data_mut().log;
-    log.push(&BigUint::from_bytes_le(&value).to_string());
-    log.end_line();
+    let value = BigUint::from_bytes_le(&value);
+    log_line(&mut caller, &format!("{start}{value}"));
     Ok(())
+}
+
+fn log_line(caller: &mut Caller<'_, Host>, line: &str) {
+    let log = &mut caller.data_mut().log;
+    log.push(line);
+    log.end_line();
 }
