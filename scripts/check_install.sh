@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs the last commit outside the checkout, in each way that a user would, and proves the example.
 #
-#   scripts/check_install.sh [PART...]    program, crate, packages and wheel; all by default
+#   scripts/check_install.sh [PART...]    program, crate, packages, wheel and tarball; all by default
 #
 # Each part is a build of its own, so this is for releases and is not part of CI.
 set -euo pipefail
-(($#)) || set -- packages program crate wheel
+(($#)) || set -- packages program crate wheel tarball
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -58,6 +58,12 @@ wheel() {
     venv/bin/pip install --quiet ./clone
     prove_with venv/bin/proofmill
     venv/bin/python -c 'import proofmill'
+}
+
+tarball() {
+    mkdir app
+    npm install --silent --prefix app "./$(npm pack --silent ./clone/crates/node)"
+    (cd app && node --eval 'require("proofmill").groth16.prove("../circuit.zkey", "../witness.wtns")')
 }
 
 cd "$scratch"

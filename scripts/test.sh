@@ -4,6 +4,7 @@
 #   scripts/test.sh                  every test
 #   scripts/test.sh quick            a subset that needs neither a device nor Python
 #   scripts/test.sh python [ARG...]  the Python package's, with arguments for pytest
+#   scripts/test.sh node [ARG...]    the Node package's, with arguments for `node --test`
 #   scripts/test.sh ARG...           `cargo test` with these arguments
 #
 # PROOFMILL_TEST_PROFILE=release tests the code as users build it, and takes longer to compile.
@@ -14,11 +15,12 @@ source scripts/tools.sh
 
 profile=${PROOFMILL_TEST_PROFILE:-ci}
 everything=(--profile "$profile" --workspace)
+target=${CARGO_TARGET_DIR:-target}
+addon=$target/$profile/libproofmill_node.so
 
-# maturin would compile every dependency again with other features. With `--tests` they are those
-# of `cargo test`, so only the extension module itself is new.
-build_python() {
-    local target=${CARGO_TARGET_DIR:-target}
+# maturin and npm would compile every dependency again with other features. With `--tests` they are
+# those of `cargo test`, so only the extension module and the addon themselves are new.
+build_packages() {
     cargo build "${everything[@]}" --lib --tests
     rm -rf "$target/python"
     mkdir -p "$target/python"
@@ -39,13 +41,14 @@ test_other_instructions() {
 
 case ${1-} in
 "")
-    build_python
+    build_packages
     cargo test "${everything[@]}" --no-run
     log=$(mktemp)
     trap 'rm "$log"' EXIT
     # Ray mostly waits, so the rest runs beside `cargo test`.
     (
         scripts/isolate.sh pytest
+        scripts/test_node.sh "$addon"
         test_other_instructions
     ) >"$log" 2>&1 &
     status=0
@@ -61,8 +64,12 @@ quick)
     cargo test "${everything[@]}" --test commands -- verify:: writing:: serve::access::
     ;;
 python)
-    build_python
+    build_packages
     scripts/isolate.sh pytest "${@:2}"
+    ;;
+node)
+    build_packages
+    scripts/test_node.sh "$addon" "${@:2}"
     ;;
 *)
     cargo test "${everything[@]}" --no-fail-fast "$@"

@@ -58,7 +58,10 @@ install_system_packages &&
     install_node_packages node snarkjs@0.7.6 circom2@0.2.23 &&
     install_node_packages old-circom circom-0.5.10@npm:circom@0.5.10 circom-0.5@npm:circom@0.5.46 \
         circom-2.0.3@npm:circom2@0.2.2 circom-2.0.6@npm:circom2@0.2.4 circom-2.1.6@npm:circom2@0.2.16 &&
-    install_node_packages evm solc@0.8.39 solc-0.7@npm:solc@0.7.0 @ethereumjs/evm@10.1.3 ||
+    install_node_packages evm solc@0.8.39 solc-0.7@npm:solc@0.7.0 @ethereumjs/evm@10.1.3 &&
+    install_node_packages lint @biomejs/biome@2.6.12 typescript@7.1.2 @types/node@20 solhint@6.2.4 &&
+    install_node_packages semaphore @semaphore-protocol/{proof,group,identity}@4.14.3 \
+        @zk-kit/semaphore-artifacts@4.13.0 ||
     return
 
 PROOFMILL_NVRTC=$(find "$tools/venv/lib" -name libnvrtc.so.13 -print -quit)

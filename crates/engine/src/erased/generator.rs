@@ -1,5 +1,6 @@
 //! circom's witness generators, on whichever field they turn out to be.
 
+use proofmill_arith::Secret;
 use proofmill_formats::{Source, write_wtns};
 use proofmill_witness::{AnyGenerator, Inputs};
 pub use proofmill_witness::{Cancel, Events, Limits};
@@ -8,7 +9,7 @@ use super::curve::on_curve;
 use super::protocol::KeyInfo;
 use super::witness::Witness;
 use crate::error::Result;
-use crate::output::Outputs;
+use crate::output::{OutputFault, Outputs};
 use crate::typed::cores::calculate_among;
 
 /// A `.wasm` compiled for this machine. Any number of threads may use it at once.
@@ -80,6 +81,17 @@ impl Generator {
         let inputs = Inputs::from_bytes(&inputs.name, &inputs.bytes)?;
         let values = self.0.calculate_plain(&inputs, &Cancel::new())?;
         output.stream(&mut |out| write_wtns(self.0.prime(), &values, out))
+    }
+
+    /// The same file, in memory.
+    pub fn witness_file(&self, inputs: Source) -> Result<Secret<u8>> {
+        /// More than the headers of a `.wtns` take, over any prime.
+        const HEADER_BYTES: usize = 256;
+        let inputs = Inputs::from_bytes(&inputs.name, &inputs.bytes)?;
+        let values = self.0.calculate_plain(&inputs, &Cancel::new())?;
+        let mut file = Secret::with_capacity(HEADER_BYTES + values.len());
+        write_wtns(self.0.prime(), &values, &mut *file).map_err(OutputFault::Write)?;
+        Ok(file)
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::crates_folder;
 
-const FRONT_ENDS: &[&str] = &["bench", "capi", "cli", "python", "server"];
+const FRONT_ENDS: &[&str] = &["bench", "capi", "cli", "node", "python", "server"];
 /// The folders of `crates`, from the bottom up.
 const LAYERS: [&[&str]; 9] = [
     &["base"],
