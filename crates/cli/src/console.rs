@@ -127,10 +127,12 @@ pub fn report(line: &str) {
     _ = AboveBars.write_all(format!("{line}\n").as_bytes());
 }
 
+/// Prints what leads up to a verdict, unless the user asked for quiet.
+pub fn detail(text: impl Display) -> Result<()> {
+    if is_quiet() { Ok(()) } else { print(text) }
+}
+
 /// Prints a verdict that the exit status gives too, unless the user asked for quiet.
 pub fn confirm(text: impl Display) -> Result<()> {
-    if is_quiet() {
-        return Ok(());
-    }
-    print(format_args!("OK! {text}"))
+    detail(format_args!("OK! {text}"))
 }

@@ -11,7 +11,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// The exit status of a failure, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
-    /// The proof or the witness is wrong.
+    /// The proof, the witness or a ceremony's file is wrong.
     Rejected = 1,
     /// The arguments or a file cannot be used. clap exits with this too.
     Usage = 2,
@@ -31,6 +31,8 @@ pub enum Error {
     Service(#[from] proofmill_server::Error),
     #[error("{0}: cannot be read: {1}; give --token-file a file that holds the token")]
     TokenFile(PathBuf, io::Error),
+    #[error("standard input cannot be read: {0}; give the random text with --entropy")]
+    Entropy(io::Error),
     /// Each failure has been reported already.
     #[error("no proof was written for {failed} of {total} {jobs}")]
     Batch {
@@ -47,6 +49,12 @@ pub enum Error {
 
 impl From<FileError> for Error {
     fn from(error: FileError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+impl From<proofmill_engine::ceremony::Error> for Error {
+    fn from(error: proofmill_engine::ceremony::Error) -> Self {
         Self::Engine(error.into())
     }
 }
@@ -70,6 +78,7 @@ impl Error {
             | Self::Bench(_)
             | Self::Service(_)
             | Self::TokenFile(..)
+            | Self::Entropy(_)
             | Self::Stdout(_) => Status::Usage,
         }
     }
@@ -90,6 +99,7 @@ fn advice(error: &proofmill_engine::Error) -> &'static str {
     match &*error.cause {
         Cause::Generator(cause) => generator_advice(cause, false),
         Cause::GeneratorIn(cause, known) => generator_advice(cause, known.has_hidden_log),
+        Cause::SlowBeacon(_) => " (--beacon-limit)",
         Cause::Output(OutputFault::Exists) => " (--overwrite)",
         Cause::Output(OutputFault::WouldOverwrite {
             found: Some(FileKind::Wtns),

@@ -27,7 +27,7 @@ use crate::error::Result;
     name = "proofmill",
     version,
     after_help = "snarkjs's short forms work too, such as g16s, g16p, g16f, g16v, wc and zkev.\n\n\
-                  Exit status: 0 done; 1 the proof or witness is wrong; \
+                  Exit status: 0 done; 1 the proof, witness or ceremony is wrong; \
                   2 usage or an unusable file; 3 the device failed."
 )]
 struct Arguments {
@@ -73,8 +73,7 @@ pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 /// A script that comes from snarkjs may have lines that must stay with it.
 fn with_tip(mut error: clap::Error) -> clap::Error {
     if error.kind() == ErrorKind::InvalidSubcommand {
-        let tip = "keep snarkjs for its other commands, such as `zkey contribute`, `zkey verify`, \
-                   `powersoftau` and `plonk`";
+        let tip = "keep snarkjs for its other commands, such as `plonk` and `fflonk`";
         error.insert(
             ContextKind::Suggested,
             ContextValue::StyledStrs(vec![tip.into()]),

@@ -8,6 +8,26 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("groth16 prove", &["g16p", "zpw", "zksnark proof", "proof"]),
     ("groth16 fullprove", &["g16f", "g16i"]),
     ("groth16 verify", &["g16v", "verify"]),
+    ("powersoftau new", &["ptn"]),
+    ("powersoftau contribute", &["ptc"]),
+    ("powersoftau beacon", &["ptb"]),
+    ("powersoftau prepare phase2", &["pt2"]),
+    ("powersoftau verify", &["ptv"]),
+    ("powersoftau truncate", &["ptt"]),
+    ("powersoftau export challenge", &["ptec"]),
+    ("powersoftau challenge contribute", &["ptcc"]),
+    ("powersoftau import response", &["ptir"]),
+    ("zkey contribute", &["zkc"]),
+    ("zkey beacon", &["zkb"]),
+    // The first that fits is taken, so the short form of the second does not hide the first.
+    ("zkey verify init", &["zkey verify init", "zkvi"]),
+    (
+        "zkey verify r1cs",
+        &["zkey verify r1cs", "zkey verify", "zkv", "zkvr"],
+    ),
+    ("zkey export bellman", &["zkeb"]),
+    ("zkey bellman contribute", &["zkbc"]),
+    ("zkey import bellman", &["zkib"]),
     ("zkey export verificationkey", &["zkev"]),
     ("zkey export soliditycalldata", &["zkesc", "generatecall"]),
     ("wtns calculate", &["wc", "calculatewitness"]),
@@ -24,8 +44,17 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("r1cs info", &["ri", "info"]),
 ];
 
+/// snarkjs takes any of its flags after one dash or two.
+const FLAGS: [&str; 8] = [
+    "name", "n", "entropy", "e", "verbose", "v", "nopoints", "nocheck",
+];
+
 /// Rewrites a command line into the names that `program` knows. Files' names are left as they are.
 pub fn in_our_names(program: &clap::Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    words
+        .iter_mut()
+        .take_while(|word| *word != "--")
+        .for_each(mend_dashes);
     let mut places = places_of_plain_words(program, &words);
     if places.first().is_some_and(|&at| words[at] == "help") {
         places.remove(0);
@@ -54,6 +83,18 @@ pub fn in_our_names(program: &clap::Command, mut words: Vec<OsString>) -> Vec<Os
         command = next;
     }
     words
+}
+
+/// Gives a long flag two dashes, and a short one one. clap would read `-name=A` as `-n ame=A`.
+fn mend_dashes(word: &mut OsString) {
+    let Some(typed) = word.to_str().filter(|typed| typed.starts_with('-')) else {
+        return;
+    };
+    let bare = typed.trim_start_matches('-');
+    let name = bare.split_once('=').map_or(bare, |(name, _)| name);
+    if FLAGS.contains(&name) {
+        *word = format!("{}{bare}", if name.len() == 1 { "-" } else { "--" }).into();
+    }
 }
 
 /// The positions of the words that are neither the program, a flag nor the value of one of its flags.

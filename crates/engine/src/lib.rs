@@ -21,11 +21,13 @@
 //! | [`pool`] | The same for a service, which gives each device whole jobs |
 //! | [`typed`] | Each protocol under `failover`, with arkworks' types. The Rust library exports these |
 //! | `erased` | The same with the curve and the protocol out of sight |
+//! | [`ceremony`] | The commands of a trusted setup |
 //! | `batch` | Proving files or JSON Lines, with witnesses, proofs and writing overlapped |
 //! | [`output`] | Writing files whole, together, and never over anything else |
 
 #[cfg(feature = "witness")]
 pub mod batch;
+pub mod ceremony;
 mod erased;
 mod error;
 mod failover;

@@ -62,6 +62,13 @@ pub mod bellperson {
     pub use proofmill_bellman::{Error, Parameters};
 }
 
+/// Both phases of Groth16's trusted setup, with the commands and files of snarkjs.
+pub mod ceremony {
+    pub use proofmill_engine::ceremony::{
+        Beacon, Ceremony, Check, Contribution, Contributor, Error, Hash, VerifiedPtau, VerifiedZkey,
+    };
+}
+
 /// Curves that arkworks lacks, as arkworks configs.
 pub mod curves {
     pub use proofmill_arith::curves::{bls24_315, secp128r1, secp521r1};

@@ -25,5 +25,5 @@ pub use field::FieldSpec;
 pub use group::{GroupSpec, Products};
 pub use pairing::PairingCurve;
 pub use points::Points;
-pub use secret::Secret;
+pub use secret::{Secret, erasing_stack};
 pub use vector::{Vector, VectorExt};

@@ -96,6 +96,21 @@ impl<T> Drop for Secret<T> {
     }
 }
 
+/// Runs `work`, and then clears the stack that it used, to a depth of 256 KiB.
+pub fn erasing_stack<T>(work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn in_own_frame<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    #[inline(never)]
+    fn erase_below() {
+        erase(&mut [MaybeUninit::uninit(); 256 << 10]);
+    }
+    let result = in_own_frame(work);
+    erase_below();
+    result
+}
+
 fn erase_in_parts(memory: &mut [MaybeUninit<u8>]) {
     if memory.len() <= PART_BYTES {
         return erase(memory);

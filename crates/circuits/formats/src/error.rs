@@ -138,7 +138,7 @@ pub enum Cause {
         found: u32,
     },
     /// The ceremony lacks its Lagrange bases.
-    #[error("is not prepared for phase 2; run `snarkjs powersoftau prepare phase2` on it first")]
+    #[error("is not prepared for phase 2; run `proofmill powersoftau prepare phase2` on it first")]
     Unprepared,
     /// It ends early.
     #[error("is cut short: {part} lacks {missing} bytes; copy or make the file again")]

@@ -14,6 +14,12 @@ pub enum FileKind {
     R1cs,
     /// The powers of tau of a ceremony.
     Ptau,
+    /// What a contributor to the powers of tau is sent.
+    Challenge,
+    /// What such a contributor sends back.
+    Response,
+    /// A proving key and its contributions, as bellman's phase 2 exchanges them.
+    MpcParams,
     /// A witness generator.
     Wasm,
     /// A verification key in JSON.
@@ -78,6 +84,9 @@ impl fmt::Display for FileKind {
             Self::Wtns => "a witness (.wtns)",
             Self::R1cs => "a circuit (.r1cs)",
             Self::Ptau => "a powers-of-tau file (.ptau)",
+            Self::Challenge => "a ceremony's challenge",
+            Self::Response => "a response to a challenge",
+            Self::MpcParams => "a key in bellman's form (.mpcparams)",
             Self::Wasm => "a witness generator (.wasm)",
             Self::VerifyingKey => "a verification key (JSON)",
             Self::Proof => "a proof (JSON)",

@@ -32,6 +32,7 @@ pub use json::{PublicFile, public_to_json};
 pub use kind::FileKind;
 pub use lines::{JsonLines, Line};
 pub use prime::Prime;
+pub use ptau::sections as ptau_sections;
 pub use ptau::{PreparedPtau, PreparedPtauExt, Ptau, PtauFile, PtauFileExt, WholePtau};
 pub use r1cs::{
     AnyR1cs, Constraints, LinearCombination, NamedR1cs, R1cs, R1csCounts, R1csExt, R1csFile,

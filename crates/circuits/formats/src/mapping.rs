@@ -106,9 +106,9 @@ pub(crate) fn map(file: File, name: &str) -> io::Result<Bytes> {
     Ok(Bytes::from_owner(Map { memory, watch }))
 }
 
-/// Maps a file that has no name, so that there is nothing to watch and no descriptor to keep.
-pub(crate) fn map_private(file: &File) -> io::Result<Bytes> {
-    // SAFETY: the map is read-only, and no other program can open the file.
+/// Maps a temporary file of this process, so that there is nothing to watch and no descriptor to keep.
+pub fn map_private(file: &File) -> io::Result<Bytes> {
+    // SAFETY: the map is read-only, and no other program has a use for the file.
     Ok(Bytes::from_owner(unsafe { Mmap::map(file) }?))
 }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod calculate;
 mod calldata;
+mod ceremony;
 mod check;
 mod check_key;
 mod circuit_info;
@@ -36,6 +37,8 @@ pub enum Command {
     /// Make and verify zero-knowledge proofs with no trusted setup
     #[command(subcommand)]
     Shockwave(shockwave::Shockwave),
+    #[command(name = "powersoftau")]
+    PowersOfTau(ceremony::powersoftau::PowersOfTau),
     /// Work with proving keys
     #[command(subcommand)]
     Zkey(Zkey),
@@ -66,6 +69,8 @@ pub enum Groth16 {
 
 #[derive(Subcommand)]
 pub enum Zkey {
+    #[command(flatten)]
+    Ceremony(ceremony::zkey::Step),
     /// Write a part of a key in another form
     #[command(subcommand)]
     Export(Export),
@@ -81,6 +86,7 @@ pub enum Export {
     #[command(name = "solidityverifier")]
     SolidityVerifier(contract::Contract),
     Json(export_json::KeyJson),
+    Bellman(ceremony::zkey::ExportBellman),
 }
 
 #[derive(Subcommand)]
@@ -134,6 +140,9 @@ impl Command {
             Self::Zkey(Zkey::Export(Export::SolidityVerifier(command))) => command.run(),
             Self::Zkey(Zkey::Export(Export::Json(command))) => command.run(),
             Self::Zkey(Zkey::Export(Export::SolidityCalldata(command))) => command.run(),
+            Self::PowersOfTau(command) => command.run(),
+            Self::Zkey(Zkey::Ceremony(command)) => command.run(),
+            Self::Zkey(Zkey::Export(Export::Bellman(command))) => command.run(),
             Self::Zkey(Zkey::Check(command)) => command.run(),
             Self::Wtns(Wtns::Calculate(command)) => command.run(),
             Self::Wtns(Wtns::Check(command)) => command.run(),

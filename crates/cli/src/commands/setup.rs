@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use proofmill_engine::output::Outputs;
 use proofmill_engine::{FileKind, Source, setup};
 
+use super::ceremony::report::titled;
 use crate::console::Fraction;
 use crate::error::Result;
 use crate::flags::DeviceFlags;
@@ -15,7 +16,7 @@ pub struct Setup {
     /// The circuit
     #[arg(value_name = "circuit.r1cs", default_value = "circuit.r1cs")]
     circuit: PathBuf,
-    /// The ceremony's powers of tau, prepared for phase 2
+    /// The ceremony's powers of tau, prepared for phase 2 or not
     #[arg(value_name = "pot.ptau", default_value = "powersoftau.ptau")]
     ptau: PathBuf,
     /// Where to write the key
@@ -37,14 +38,11 @@ impl Setup {
             bar.set(done)
         })?;
         drop(bar);
-        let words = hash.as_chunks().0.iter().copied().map(u32::from_be_bytes);
-        let words: Vec<_> = words.map(|word| format!("{word:08x}")).collect();
-        let lines: Vec<_> = words.chunks(4).map(|line| line.join(" ")).collect();
         // Not on standard output, which may be where the key went.
-        log::info!("Circuit hash:\n    {}", lines.join("\n    "));
+        log::info!("{}", titled("Circuit hash", &hash));
         log::info!(
             "OK! Wrote {}. Anyone can forge proofs for it until it has a contribution, which \
-             `snarkjs zkey contribute` adds.",
+             `proofmill zkey contribute` adds.",
             self.key.display()
         );
         recorder.finish()

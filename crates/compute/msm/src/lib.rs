@@ -27,6 +27,7 @@
 //! | `cpu`, `affine` | The CPU back end, and the batched affine addition under all work on the CPU |
 //! | `curve`, `scalars` | The few functions that are compiled for each curve and each scalar field |
 //! | `multiples`, [`combine`], [`scalarmul`] | One point times many scalars, many short sums, and one product |
+//! | [`pointwise`], [`subgroup`] | A ceremony's work: each point times its own scalar, NTTs of points, and subgroup checks |
 
 mod affine;
 mod backend;
@@ -44,6 +45,7 @@ mod options;
 mod papers;
 mod parallel;
 mod plan;
+pub mod pointwise;
 mod resident;
 pub mod scalarmul;
 mod scalars;
@@ -52,6 +54,7 @@ mod settings;
 mod shared;
 mod speeds;
 mod stages;
+pub mod subgroup;
 mod sums;
 
 pub use backend::Pending;

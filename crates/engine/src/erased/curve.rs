@@ -17,7 +17,7 @@ macro_rules! on_curve {
         }
     };
 }
-pub(super) use on_curve;
+pub(crate) use on_curve;
 
 /// The name that the literature uses, where a [`CurveId`] displays as snarkjs's.
 pub(super) fn common_name(curve: CurveId) -> &'static str {

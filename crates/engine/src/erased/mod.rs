@@ -30,6 +30,7 @@ mod witness;
 
 pub use arrays::{Bases, Group, Ntt, msm};
 pub use circuit::{CheckOptions, Checked, CircuitInfo, check_witness, circuit_info};
+pub(crate) use curve::on_curve;
 pub use damage::check_for_damage;
 pub use export::Export;
 #[cfg(feature = "witness")]

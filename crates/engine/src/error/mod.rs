@@ -4,6 +4,7 @@ mod output;
 
 use std::fmt;
 
+use proofmill_ceremony::{Check, Error as CeremonyError};
 use proofmill_device::Error as DeviceError;
 use proofmill_formats::{Cause as FileCause, Rejection};
 use proofmill_groth16::{AssemblyError, Error as Groth16Error};
@@ -46,6 +47,12 @@ pub enum Cause {
     /// Groth16.
     #[error(transparent)]
     Groth16(Groth16Error),
+    /// A ceremony's file fails a check.
+    #[error(transparent)]
+    Ceremony(Check),
+    /// A beacon is past the limit.
+    #[error("{0}")]
+    SlowBeacon(String),
     /// Shockwave.
     #[error(transparent)]
     Shockwave(ShockwaveError),
@@ -82,7 +89,7 @@ pub enum ErrorKind {
     Generator,
     /// There are more or fewer public signals than the key takes.
     SignalCount,
-    /// The proof is not valid.
+    /// The proof, or a ceremony's file, is not valid.
     InvalidProof,
     /// A worker of a cluster gave an answer that cannot be right.
     Worker,
@@ -112,6 +119,14 @@ impl Error {
         self
     }
 
+    /// Blames `output` if the fault is an output's.
+    pub(crate) fn about_output(self, output: impl fmt::Display) -> Self {
+        match *self.cause {
+            Cause::Output(_) => self.about(output),
+            _ => self,
+        }
+    }
+
     /// What sort of failure this is.
     pub fn kind(&self) -> ErrorKind {
         match &*self.cause {
@@ -121,6 +136,8 @@ impl Error {
             #[cfg(feature = "witness")]
             Cause::Generator(cause) | Cause::GeneratorIn(cause, _) => kind_of_generator(cause),
             Cause::Groth16(error) => kind_of_groth16(error),
+            Cause::Ceremony(_) => ErrorKind::InvalidProof,
+            Cause::SlowBeacon(_) => ErrorKind::Input,
             Cause::Shockwave(error) => kind_of_shockwave(error),
             Cause::Device(DeviceError::BadName(_)) => ErrorKind::Input,
             Cause::Device(DeviceError::OutOfMemory { .. } | DeviceError::Full { .. }) => {
@@ -250,6 +267,25 @@ impl From<ShockwaveError> for Error {
             ShockwaveError::File(error) => error.into(),
             ShockwaveError::Device(error) => error.into(),
             other => Cause::Shockwave(other).into(),
+        }
+    }
+}
+
+impl From<CeremonyError> for Error {
+    fn from(error: CeremonyError) -> Self {
+        match error {
+            CeremonyError::File(error) => error.into(),
+            CeremonyError::Invalid { file, check } => {
+                Self::from(Cause::Ceremony(check)).about(file)
+            }
+            CeremonyError::Unfit { file, problem } => {
+                Self::new(ErrorKind::File, problem).about(file)
+            }
+            CeremonyError::Argument(_) => Self::new(ErrorKind::Input, error),
+            CeremonyError::SlowBeacon { .. } => Cause::SlowBeacon(error.to_string()).into(),
+            CeremonyError::Write(error) => OutputFault::Write(error).into(),
+            CeremonyError::Randomness(_) => Self::new(ErrorKind::Device, error),
+            CeremonyError::Device(error) => error.into(),
         }
     }
 }

@@ -41,6 +41,11 @@ pub enum OutputFault {
          away first"
     )]
     WouldLoseCeremony(FileKind),
+    /// It is of no known kind, as a response is, and would give way to a file of that sort.
+    #[error(
+        "exists already, and may hold a contribution; choose another name, or move it away first"
+    )]
+    MayBeCeremony,
     /// A batch would write where there is a file already.
     #[error(
         "exists already, and may be another witness's; choose another folder, or ask to overwrite it"

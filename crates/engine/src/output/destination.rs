@@ -87,6 +87,7 @@ impl Destination {
         let mode = *existing.as_ref().unwrap_or(&(0o666 & allowed));
         let create = |path: &Path| {
             File::options()
+                .read(true)
                 .write(true)
                 .create_new(true)
                 .mode(mode)

@@ -6,6 +6,7 @@
 
 mod batch;
 mod destination;
+mod draft;
 mod replace;
 mod signals;
 mod write;

@@ -44,6 +44,13 @@ pub(super) fn check_replaceable(path: &Path, output: FileKind) -> Result<(), Out
             .or_else(|| is_contract(path).then_some(FileKind::Contract)),
         found => found,
     };
+    let has_no_magic = matches!(
+        output,
+        FileKind::Challenge | FileKind::Response | FileKind::MpcParams
+    );
+    if found.is_none() && has_no_magic {
+        return Err(OutputFault::MayBeCeremony);
+    }
     if found != Some(output) {
         return Err(OutputFault::WouldOverwrite { found, output });
     }

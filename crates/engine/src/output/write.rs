@@ -73,6 +73,10 @@ impl<const N: usize> Outputs<N> {
 }
 
 impl Outputs<1> {
+    pub(super) fn only(&self) -> &Destination {
+        &self.destinations[0]
+    }
+
     /// Checks that this is not the same file as `other`, an output that is checked elsewhere.
     pub fn apart_from(self, other: &Path) -> Result<Self> {
         let own = &self.destinations[0];

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use proofmill_arith::PairingCurve;
+use proofmill_ceremony::phase1::bases_for_domain;
+use proofmill_ceremony::{Check, Error as CeremonyError, Job};
 use proofmill_device::DevicesExt;
-use proofmill_device::{Devices, Error as DeviceError};
+use proofmill_device::{Devices, Error as DeviceError, timeline};
 use proofmill_formats::PtauFileExt;
 use proofmill_formats::R1csExt;
 use proofmill_formats::mapping::{explain_failure, while_unchanged};
-use proofmill_formats::{PtauFile, R1cs, SnarkjsCurve};
+use proofmill_formats::{
+    Cause as FileCause, CauseExt, PreparedPtau, PreparedPtauExt, PtauFile, R1cs, SnarkjsCurve,
+};
 use proofmill_groth16::{
     DevSetup, Error, InitialZkey, PreparedKey, Progress, Proof, ProvingKey, Setup, Zkey,
     check_count,
@@ -166,22 +170,60 @@ impl<E: PairingCurve> ProverExt<E> for Prover<E> {
     }
 }
 
-/// Makes the key that `snarkjs groth16 setup` makes, on the first of `devices`. `ptau` must be
-/// prepared for phase 2, and is checked before any device is opened. `progress` is told, from any
-/// thread, what fraction of the sums is done.
+/// Makes the key that `snarkjs groth16 setup` makes, on the first of `devices`. If `ptau` is not
+/// prepared for phase 2, the bases that this circuit needs are found first. `progress` is told, from
+/// any thread, what fraction is done.
 ///
-/// The key is not sound until someone has contributed to it, as `snarkjs zkey contribute` does.
+/// The key is not sound until someone has contributed to it, as `proofmill zkey contribute` does.
 pub fn setup<E: SnarkjsCurve>(
     devices: &Devices,
     circuit: &R1cs<E::ScalarField>,
     ptau: &PtauFile,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<InitialZkey<E>, Error> {
+    // The part of the whole that finding the bases is taken to be.
+    let share = if ptau.is_prepared() { 0.0 } else { 0.9 };
     while_unchanged(&[circuit.stored(), ptau.stored()], || {
-        let setup = Setup::<E>::new(circuit, ptau)?;
+        let log_size = Setup::<E>::log_size(circuit)?;
+        let points = if ptau.is_prepared() {
+            let _span = timeline::span("check ptau");
+            ptau.prepared::<E>(log_size)?
+        } else {
+            find_bases(devices, ptau, log_size, &|done| progress(share * done))?
+        };
+        let setup = Setup::new(circuit, points);
+        let progress = |done| progress(share + (1.0 - share) * done);
         let devices = devices.for_one_job(setup.cpu_seconds());
-        let points = in_turn(devices, |devices| setup.sum(&devices.open()?[0], progress))?;
+        let points = in_turn(devices, |devices| setup.sum(&devices.open()?[0], &progress))?;
         Ok(setup.finish(points))
+    })
+}
+
+fn find_bases<E: SnarkjsCurve>(
+    devices: &Devices,
+    ptau: &PtauFile,
+    log_size: u32,
+    progress: Progress<'_>,
+) -> Result<PreparedPtau<E>, Error> {
+    let progress = |done| {
+        progress(done);
+        Ok(())
+    };
+    in_turn(devices.clone(), |devices| {
+        let job = Job {
+            progress: &progress,
+            ..Job::new(devices)
+        };
+        bases_for_domain(&job, ptau, log_size).map_err(|error| match error {
+            CeremonyError::File(error) => Error::File(error),
+            CeremonyError::Device(error) => Error::Device(error),
+            CeremonyError::Randomness(error) => Error::Randomness(error),
+            CeremonyError::Invalid {
+                file,
+                check: Check::Point(name, fault),
+            } => Error::File(FileCause::malformed(name, fault).in_file(file)),
+            other => Error::Unsupported(other.to_string()),
+        })
     })
 }
 

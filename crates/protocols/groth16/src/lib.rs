@@ -39,3 +39,4 @@ pub use verify::Verifier;
 pub use zkey::{
     Coefficient, Coefficients, Matrix, Zkey, ZkeyExt, ZkeyFile, ZkeyFileExt, write_zkey_json,
 };
+pub use zkey::sections as zkey_sections;

@@ -12,6 +12,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod branchless;
 mod ifma;
 mod inverse;
 mod lanes;
@@ -29,6 +30,7 @@ use self::ifma::Ifma;
 use self::words::Plain;
 use crate::FieldSpec;
 
+pub use branchless::Branchless;
 pub use inverse::Inverter;
 pub use lanes::{Lanes, Mask};
 pub use limbs::negated_inverse;

@@ -4,6 +4,7 @@
 //! the layout of a zkey. Only the pages that hold the powers asked for are ever read.
 
 mod prepared;
+pub mod sections;
 mod write;
 
 use std::ops::Range;
@@ -14,46 +15,15 @@ use proofmill_arith::{Curve, ElementExt, PairingCurve};
 use rayon::prelude::*;
 
 pub use self::prepared::{PreparedPtau, PreparedPtauExt};
+use self::sections::{CONTRIBUTIONS, FORMAT, HEADER, TAU_G1, TAU_G2};
 pub use self::write::WholePtau;
 use crate::CurveIdExt;
-use crate::container::{Container, Format, Section};
+use crate::container::{Container, Section};
 use crate::error::CauseExt;
 use crate::mapping::while_unchanged;
 use crate::points::{on_curve, validate_setup_point};
-use crate::{Cause, CurveId, Error, FileKind, SnarkjsCurve};
+use crate::{Cause, CurveId, Error, SnarkjsCurve, Source};
 use crate::{constructors, named};
-
-const HEADER: Section = Section::new(1, "header");
-const TAU_G1: Section = Section::new(2, "powers of tau in G1");
-const TAU_G2: Section = Section::new(3, "powers of tau in G2");
-const ALPHA_TAU: Section = Section::new(4, "alpha times the powers of tau");
-const BETA_TAU: Section = Section::new(5, "beta times the powers of tau");
-const BETA_G2: Section = Section::new(6, "beta in G2");
-const CONTRIBUTIONS: Section = Section::new(7, "contributions");
-const LAGRANGE_G1: Section = Section::new(12, "Lagrange bases in G1");
-const LAGRANGE_G2: Section = Section::new(13, "Lagrange bases in G2");
-const ALPHA_LAGRANGE: Section = Section::new(14, "alpha times the Lagrange bases");
-const BETA_LAGRANGE: Section = Section::new(15, "beta times the Lagrange bases");
-
-const FORMAT: Format = Format {
-    kind: FileKind::Ptau,
-    magic: *b"ptau",
-    version: 1,
-    newest_version: 1,
-    sections: &[
-        HEADER,
-        TAU_G1,
-        TAU_G2,
-        ALPHA_TAU,
-        BETA_TAU,
-        BETA_G2,
-        CONTRIBUTIONS,
-        LAGRANGE_G1,
-        LAGRANGE_G2,
-        ALPHA_LAGRANGE,
-        BETA_LAGRANGE,
-    ],
-};
 
 /// The start of a ceremony's powers of τ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,7 +83,7 @@ impl PtauFile {
 
     /// Copies the powers up to τ^`degree` in G1, and up to τ in G2. It checks that all are on their
     /// curves, and that G, H and τH are in their subgroups. That they are powers of one number is
-    /// for `snarkjs powersoftau verify` to check.
+    /// for `proofmill powersoftau verify` to check.
     pub fn parse<E: SnarkjsCurve>(&self, degree: usize) -> Result<Ptau<E>, Error> {
         let read = || {
             self.curve.require(E::ID)?;
@@ -141,6 +111,9 @@ pub trait PtauFileExt: Sized {
     /// The whole file, which may be [mapped](crate::mapping).
     fn stored(&self) -> &[u8];
 
+    /// The whole file and its name.
+    fn source(&self) -> Source;
+
     /// How many parties contributed, if the file says.
     fn contributions(&self) -> Option<usize>;
 }
@@ -148,6 +121,10 @@ pub trait PtauFileExt: Sized {
 impl PtauFileExt for PtauFile {
     fn stored(&self) -> &[u8] {
         &self.whole
+    }
+
+    fn source(&self) -> Source {
+        Source::new(&self.name, self.whole.clone())
     }
 
     fn contributions(&self) -> Option<usize> {

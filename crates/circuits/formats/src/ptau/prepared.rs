@@ -9,10 +9,10 @@ use ark_ec::short_weierstrass::Affine;
 use proofmill_arith::{Curve, ElementExt, PairingCurve, Points};
 use rayon::prelude::*;
 
-use super::{
-    ALPHA_LAGRANGE, ALPHA_TAU, BETA_G2, BETA_LAGRANGE, BETA_TAU, LAGRANGE_G1, LAGRANGE_G2,
-    PtauFile, TAU_G1, point_name, validate,
+use super::sections::{
+    ALPHA_LAGRANGE, ALPHA_TAU, BETA_G2, BETA_LAGRANGE, BETA_TAU, LAGRANGE_G1, LAGRANGE_G2, TAU_G1,
 };
+use super::{PtauFile, point_name, validate};
 use crate::CurveIdExt;
 use crate::container::Section;
 use crate::named;
@@ -46,40 +46,28 @@ pub struct PreparedPtau<E: PairingCurve> {
 }
 
 impl PtauFile {
-    fn for_domain<E: PairingCurve>(&self, n: usize) -> Result<PreparedPtau<E>, Cause> {
+    /// Fills in the bases for a domain of `n` rows.
+    fn with_bases<E: PairingCurve>(
+        &self,
+        n: usize,
+        rest: PreparedPtau<E>,
+    ) -> Result<PreparedPtau<E>, Cause> {
         let most = 1usize << self.power;
-        let alpha_g1 = self.first(ALPHA_TAU, most)?;
-        let beta_g1 = self.first(BETA_TAU, most)?;
-        let beta_g2 = self.first(BETA_G2, 1)?;
-        let powers = 0..(2 * n).min(2 * most - 1);
-        let powers = self.checked::<E::G1Curve>(TAU_G1, 2 * most - 1, powers, false)?;
         // At τ = 1, which is in every domain, all of a basis but its first member is zero.
-        let is_one = powers.iter().nth(1) == powers.iter().next();
-
+        let is_one = rest.lacks_contribution;
         let basis = || n - 1..2 * n - 1;
         let in_g1 = |section, len, range| self.checked::<E::G1Curve>(section, len, range, is_one);
         let doubled = in_g1(LAGRANGE_G1, 4 * most - 1, 2 * n - 1..4 * n - 1)?;
         let size = Points::<E::G1Curve>::POINT_BYTES;
         let pairs = doubled.bytes().par_chunks_exact(2 * size);
         let h = pairs.map(|pair| Affine::<E::G1Curve>::from_limb_bytes(&pair[size..]));
-
-        let end = self.tau_g1.as_ptr_range().end.addr() - self.whole.as_ptr().addr();
-        let beyond = self.whole[end..]
-            .iter()
-            .copied()
-            .chain(std::iter::repeat(0));
         Ok(PreparedPtau {
-            alpha_g1,
-            beta_g1,
-            beta_g2,
             lagrange_g1: in_g1(LAGRANGE_G1, 4 * most - 1, basis())?,
             lagrange_g2: self.checked(LAGRANGE_G2, 2 * most - 1, basis(), is_one)?,
             alpha_lagrange: in_g1(ALPHA_LAGRANGE, 2 * most - 1, basis())?,
             beta_lagrange: in_g1(BETA_LAGRANGE, 2 * most - 1, basis())?,
             h: h.collect::<Vec<_>>().into(),
-            lacks_contribution: is_one,
-            powers,
-            beyond_powers: beyond.take(size).collect(),
+            ..rest
         })
     }
 
@@ -108,12 +96,32 @@ impl PtauFile {
 
 /// What other layers need of [`PtauFile`], and users do not.
 pub trait PreparedPtauExt: Sized {
+    /// Whether the file holds Lagrange bases.
+    fn is_prepared(&self) -> bool;
+
     /// Checks and returns the points for a domain of 2^`log_size` rows.
     fn prepared<E: SnarkjsCurve>(&self, log_size: u32) -> Result<PreparedPtau<E>, Error>;
+
+    /// The same with the four bases and `h` left empty, which any file can give.
+    fn without_bases<E: SnarkjsCurve>(&self, log_size: u32) -> Result<PreparedPtau<E>, Error>;
 }
 
 impl PreparedPtauExt for PtauFile {
+    fn is_prepared(&self) -> bool {
+        self.container.optional(LAGRANGE_G1).is_some()
+    }
+
     fn prepared<E: SnarkjsCurve>(&self, log_size: u32) -> Result<PreparedPtau<E>, Error> {
+        let rest = self.without_bases(log_size)?;
+        named(&self.name, || {
+            if !self.is_prepared() {
+                return Err(Cause::Unprepared);
+            }
+            self.with_bases(1 << log_size, rest)
+        })
+    }
+
+    fn without_bases<E: SnarkjsCurve>(&self, log_size: u32) -> Result<PreparedPtau<E>, Error> {
         named(&self.name, || {
             self.curve.require(E::ID)?;
             if log_size > self.power {
@@ -121,10 +129,31 @@ impl PreparedPtauExt for PtauFile {
                 let found = self.power;
                 return Err(Cause::PowerTooLow { needed, found });
             }
-            if self.container.optional(LAGRANGE_G1).is_none() {
-                return Err(Cause::Unprepared);
-            }
-            self.for_domain(1 << log_size)
+            let most = 1usize << self.power;
+            let alpha_g1 = self.first(ALPHA_TAU, most)?;
+            let beta_g1 = self.first(BETA_TAU, most)?;
+            let beta_g2 = self.first(BETA_G2, 1)?;
+            let powers = 0..(2 << log_size).min(2 * most - 1);
+            let powers = self.checked::<E::G1Curve>(TAU_G1, 2 * most - 1, powers, false)?;
+            let lacks_contribution = powers.iter().nth(1) == powers.iter().next();
+            let end = self.tau_g1.as_ptr_range().end.addr() - self.whole.as_ptr().addr();
+            let beyond = self.whole[end..]
+                .iter()
+                .copied()
+                .chain(std::iter::repeat(0));
+            Ok(PreparedPtau {
+                alpha_g1,
+                beta_g1,
+                beta_g2,
+                lagrange_g1: Vec::new().into(),
+                lagrange_g2: Vec::new().into(),
+                alpha_lagrange: Vec::new().into(),
+                beta_lagrange: Vec::new().into(),
+                h: Vec::new().into(),
+                lacks_contribution,
+                powers,
+                beyond_powers: beyond.take(Points::<E::G1Curve>::POINT_BYTES).collect(),
+            })
         })
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use proofmill_arith::{PairingCurve, as_bytes};
 
-use super::{
+use super::sections::{
     ALPHA_LAGRANGE, ALPHA_TAU, BETA_G2, BETA_LAGRANGE, BETA_TAU, CONTRIBUTIONS, FORMAT, HEADER,
     LAGRANGE_G1, LAGRANGE_G2, TAU_G1, TAU_G2,
 };

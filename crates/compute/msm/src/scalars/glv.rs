@@ -51,6 +51,34 @@ impl GlvDecomposer {
         }
     }
 
+    /// The parts of [`Self::split`] in two's complement, found with no branch or address that depends
+    /// on `k`. Scalars must have four limbs.
+    pub fn split_secret(&self, k: [u64; 4]) -> [[u64; 4]; 2] {
+        // `sum` + a b, modulo 2^(64 N).
+        fn plus_product<const N: usize>(mut sum: [u64; N], a: &[u64], b: &[u64]) -> [u64; N] {
+            for row in 0..4 {
+                let mut carry = 0;
+                for column in 0..(N - row).min(4) {
+                    let place = &mut sum[row + column];
+                    (*place, carry) = a[row].carrying_mul_add(b[column], *place, carry);
+                }
+                if row + 4 < N {
+                    sum[row + 4] = carry;
+                }
+            }
+            sum
+        }
+        // As -x is !x + 1, k - x is !(!k + x).
+        let mut flipped = [k.map(|limb| !limb), [u64::MAX; 4]];
+        for (coordinate, vector) in self.coordinates.iter().zip(&self.basis) {
+            let rounded = plus_product([0, 0, 0, 1 << 63, 0, 0, 0, 0], &k, coordinate);
+            for (part, entry) in flipped.iter_mut().zip(vector) {
+                *part = plus_product(*part, &rounded[4..], entry);
+            }
+        }
+        flipped.map(|part| part.map(|limb| !limb))
+    }
+
     /// (k, 0) less a lattice point near it: each part's magnitude, and whether it is negative.
     #[inline]
     pub fn split<B: BigInteger>(&self, k: B) -> [(B, bool); 2] {

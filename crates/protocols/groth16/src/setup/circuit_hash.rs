@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::{Field, PrimeField};
 use proofmill_arith::{Curve, PairingCurve, Points};
 use rayon::prelude::*;
 
+use proofmill_formats::points::write_uncompressed;
 use proofmill_formats::{PreparedPtau, SnarkjsCurve};
 
 use super::off_curve;
@@ -110,17 +110,9 @@ impl Hasher {
 }
 
 /// The bytes that are hashed for `points`.
-fn encode<C: Curve>(points: impl ExactSizeIterator<Item = Affine<C>>) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(points.len() * size_of::<Affine<C>>());
-    for coordinate in points.flat_map(|point| [point.x, point.y]) {
-        // Reversing c0 and c1 together makes each big-endian, and puts c1 first.
-        let start = bytes.len();
-        for part in coordinate.to_base_prime_field_elements() {
-            for limb in part.into_bigint().as_ref() {
-                bytes.extend_from_slice(&limb.to_le_bytes());
-            }
-        }
-        bytes[start..].reverse();
-    }
+fn encode<C: Curve>(points: impl Iterator<Item = Affine<C>>) -> Vec<u8> {
+    let points = Vec::from_iter(points);
+    let mut bytes = vec![0; size_of_val(points.as_slice())];
+    write_uncompressed(&points, &mut bytes);
     bytes
 }

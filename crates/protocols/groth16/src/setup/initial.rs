@@ -19,8 +19,7 @@ use ark_ec::AffineRepr;
 use ark_ff::FftField;
 use proofmill_arith::{GroupSpec, Points, Scalar};
 use proofmill_device::{Device, timeline};
-use proofmill_formats::PreparedPtauExt;
-use proofmill_formats::{PreparedPtau, PtauFile, R1cs, SnarkjsCurve};
+use proofmill_formats::{PreparedPtau, R1cs, SnarkjsCurve};
 use proofmill_msm::combine::{Weights, prepare};
 
 use super::circuit::{Circuit, Progress, Side, WithPublicRows, coefficients};
@@ -54,17 +53,19 @@ pub struct WirePoints<E: SnarkjsCurve> {
 }
 
 impl<'a, E: SnarkjsCurve> Setup<'a, E> {
-    /// Checks the points of `ptau` that the key will draw on, and transposes the matrices.
-    pub fn new(circuit: &'a R1cs<E::ScalarField>, ptau: &PtauFile) -> Result<Self, Error> {
-        let circuit = WithPublicRows(circuit);
-        let log_size = circuit.domain_size().ilog2();
+    /// The base-2 logarithm of the size of the circuit's domain, if a key can have that.
+    pub fn log_size(circuit: &R1cs<E::ScalarField>) -> Result<u32, Error> {
+        let log_size = WithPublicRows(circuit).domain_size().ilog2();
         let limit = MOST_LOG_SIZE.min(E::ScalarField::TWO_ADICITY - 1);
         if log_size > limit {
             return Err(Error::DomainTooLarge { log_size, limit });
         }
-        let checking = timeline::span("check ptau");
-        let ptau = ptau.prepared::<E>(log_size)?;
-        drop(checking);
+        Ok(log_size)
+    }
+
+    /// Transposes the matrices. `ptau` is for a domain of [`Self::log_size`].
+    pub fn new(circuit: &'a R1cs<E::ScalarField>, ptau: PreparedPtau<E>) -> Self {
+        let circuit = WithPublicRows(circuit);
         if ptau.lacks_contribution {
             log::warn!(
                 "the powers of tau have had no contribution, so anyone can forge proofs for this \
@@ -78,13 +79,13 @@ impl<'a, E: SnarkjsCurve> Setup<'a, E> {
             || of(&[Side::A, Side::B, Side::C]),
             || (of(&[Side::A]), of(&[Side::B])),
         );
-        Ok(Self {
+        Self {
             circuit,
             ptau,
             a,
             b,
             k,
-        })
+        }
     }
 
     /// A rough time for [`Self::sum`] on the CPU.

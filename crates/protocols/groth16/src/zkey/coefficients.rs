@@ -93,7 +93,8 @@ impl<F: Scalar> Coefficients<F> {
         Ok(Self::from_entries(section.items(count, Self::ENTRY_BYTES)?))
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    /// The entries as a file stores them.
+    pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 

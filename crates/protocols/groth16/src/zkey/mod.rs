@@ -5,7 +5,7 @@ mod coefficients;
 mod export;
 mod key;
 mod read;
-mod sections;
+pub mod sections;
 mod write;
 
 pub use coefficients::{Coefficient, Coefficients, Matrix};

@@ -131,9 +131,16 @@ impl ZkeyFile {
 pub trait ZkeyFileExt: Sized {
     /// How many parties contributed, if the file says.
     fn contributions(&self) -> Result<Option<usize>, Cause>;
+
+    /// A section that must be present, from its start.
+    fn section(&self, section: Section) -> Result<Reader, Cause>;
 }
 
 impl ZkeyFileExt for ZkeyFile {
+    fn section(&self, section: Section) -> Result<Reader, Cause> {
+        self.container.section(section)
+    }
+
     fn contributions(&self) -> Result<Option<usize>, Cause> {
         let Some(mut section) = self.container.optional(CONTRIBUTIONS) else {
             return Ok(None);
