@@ -24,6 +24,15 @@ SET_UP_AND_PROVE = [
     "snarkjs zkey export verificationkey final.zkey key.json",
     "snarkjs groth16 prove final.zkey witness.wtns proof.json public.json",
 ]
+EXCHANGE = [
+    "snarkjs powersoftau new bn128 1 fresh.ptau",
+    "snarkjs powersoftau export challenge fresh.ptau challenge",
+    "snarkjs powersoftau challenge contribute bn128 challenge response -e=seed",
+    "snarkjs powersoftau beacon fresh.ptau beacon.ptau 01 10 -n=name",
+    "snarkjs powersoftau prepare phase2 beacon.ptau prepared.ptau",
+    "snarkjs zkey beacon circuit.zkey beacon.zkey 01 10 -n=name",
+    "snarkjs zkey export bellman beacon.zkey beacon.mpcparams",
+]
 
 
 def add(target: str, name: str, contents: bytes) -> None:
@@ -67,11 +76,21 @@ def build(example: str, curve: str, folder: Path) -> None:
         add("bellman", "square", bellman_parameters(folder / "key.json"))
 
 
+def exchange(folder: Path) -> None:
+    shutil.copy(ROOT / "examples/cube/circuit.zkey", folder)
+    for line in EXCHANGE:
+        subprocess.run(line.split(), cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for path in folder.iterdir():
+        add("ceremony", path.name, path.read_bytes())
+
+
 def main() -> None:
     cases = [(example, "bn128") for example in SMALL_EXAMPLES] + [("cube", "bls12381")]
     for example, curve in cases:
         with tempfile.TemporaryDirectory() as folder:
             build(example, curve, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        exchange(Path(folder))
     for path in ROOT.glob("examples/*/*.json"):
         add_file(path, path.parent.name)
     for part in ["key", "proof"]:

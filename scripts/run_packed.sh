@@ -68,7 +68,8 @@ if [[ ${1:-} == sanitize ]]; then
     export PROOFMILL_TEST_DEVICE=cuda PROOFMILL_TEST_SMALL=1
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
-        for module in curves::bn254_g1::field poly::ntt poly::sparse msm::combine merkle each_kernel loops; do
+        for module in curves::bn254_g1::field poly::ntt poly::sparse msm::combine ceremony::pointwise \
+            merkle each_kernel loops; do
             start "$tool-${module//::/-}" sanitize "$tool" "$module" "$here/suite/conformance" \
                 --test-threads 1 --skip ::cpu --skip cuda_text "$module"
         done
@@ -86,7 +87,7 @@ else
     for device in "$@"; do
         start "$device-example" prove_example "$device"
         # A process for each module, which gives each a log and uses more cores.
-        for module in base curves groth16 loops merkle msm poly shockwave; do
+        for module in base ceremony curves groth16 loops merkle msm poly shockwave; do
             start "$device-$module" run_module "$device" "$module" "${filter[@]}"
         done
         start "$device-heap" env PROOFMILL_TEST_DEVICE="$device" "$here/suite/heap" "${filter[@]}"

@@ -167,6 +167,7 @@ pub mod witness {
 /// Has `cargo test` run the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/ceremony.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kzg.md")]
 #[doc = include_str!("../../../docs/loops.md")]

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 /// Check that every point of a proving key is on its curve and in its subgroup
 ///
-/// That the key belongs to a given circuit and ceremony is for `snarkjs zkey verify` to check.
+/// That the key belongs to a given circuit and ceremony is for `proofmill zkey verify` to check.
 #[derive(clap::Args)]
 pub struct CheckKey {
     /// The proving key

@@ -91,3 +91,23 @@ fn an_input_that_is_cut_is_named() {
         }
     }
 }
+
+#[test]
+fn a_signal_ends_a_contribution_that_would_take_years() {
+    let folder = Folder::cube();
+    let before = folder.contents("");
+    let line =
+        format!("--default-signal {PROGRAM} zkb circuit.zkey new.zkey 01 60 --beacon-limit 60");
+    let mut child = folder.tool("env", &line).spawn().unwrap();
+    let has_draft = || folder.path("").read_dir().unwrap().count() > before.len();
+    // An earlier temporary file only tries the folder, and is gone at once.
+    while !(0..3).all(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        has_draft()
+    }) {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    Outcome::of(&mut folder.shell(&format!("kill -2 {}", child.id()))).succeeds();
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    assert!(before == folder.contents(""));
+}

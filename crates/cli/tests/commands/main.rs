@@ -5,6 +5,7 @@ mod batch;
 mod batch_inputs;
 mod bench;
 mod cache;
+mod ceremony;
 mod contract;
 mod debugging;
 mod devices;

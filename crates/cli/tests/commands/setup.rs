@@ -55,12 +55,6 @@ fn snarkjs_carries_on_from_our_key() {
     agrees(&folder, &["cpu", &accelerator_name()]).logs(&["tau have had no contribution"]);
 
     folder.snarkjs("powersoftau contribute fresh.ptau contributed.ptau -e=test");
-    let unprepared = "groth16 setup circuit.r1cs contributed.ptau ours.zkey";
-    folder.refuses(
-        unprepared,
-        2,
-        &["error: contributed.ptau: ", "prepare phase2"],
-    );
     folder.snarkjs("powersoftau prepare phase2 contributed.ptau pot.ptau");
     assert!(!agrees(&folder, &["cpu"]).stderr.contains("warning"));
 

@@ -35,6 +35,20 @@ fn the_walkthrough_leads_from_a_circuit_to_a_verified_proof() {
         .logs(&["checking 0", "NonZero", "`main.nonZero[1]`"])
         .prints(&["exit status 1", "OK!"]);
     assert_eq!(folder.json("split/public.json"), json!(["10"]));
+
+    assert!(!script.contains("snarkjs"));
+    let by_snarkjs = r#"cd split
+        snarkjs powersoftau new bn128 4 theirs.ptau && cmp fresh.ptau theirs.ptau
+        for file in first second final; do snarkjs powersoftau verify $file.ptau; done
+        for key in initial first split; do snarkjs zkey verify split.r1cs final.ptau $key.zkey; done
+        snarkjs zkey export verificationkey split.zkey theirs.json
+        snarkjs groth16 verify verification_key.json public.json proof.json"#;
+    let log = run(&folder, by_snarkjs).prints(&["OK!"]).stdout;
+    assert_eq!(log.matches("Ok!").count(), 6, "{log}");
+    assert_eq!(
+        folder.json("split/theirs.json"),
+        folder.json("split/verification_key.json")
+    );
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub enum Error {
     /// nothing.
     #[error(
         "anyone can forge proofs for this key, since it or its powers of tau have had no \
-         contribution; add one with `snarkjs zkey contribute` or `snarkjs powersoftau contribute` \
+         contribution; add one with `proofmill zkey contribute` or `proofmill powersoftau contribute` \
          and use the key that results, or for a test set {ALLOW_FORGEABLE_KEY}=1"
     )]
     ForgeableKey,
@@ -52,7 +52,7 @@ pub enum Error {
     #[error(
         "no valid proof results, so the witness or the key is wrong: check the witness with \
          `proofmill wtns check circuit.r1cs witness.wtns`, and the key with \
-         `snarkjs zkey verify circuit.r1cs pot.ptau circuit.zkey`"
+         `proofmill zkey verify circuit.r1cs pot.ptau circuit.zkey`"
     )]
     WitnessOrKey,
     /// Like [`Self::WitnessOrKey`], for a circuit written in Rust.

@@ -36,7 +36,7 @@ pub use setup::{
     column_sums,
 };
 pub use verify::Verifier;
+pub use zkey::sections as zkey_sections;
 pub use zkey::{
     Coefficient, Coefficients, Matrix, Zkey, ZkeyExt, ZkeyFile, ZkeyFileExt, write_zkey_json,
 };
-pub use zkey::sections as zkey_sections;

@@ -102,6 +102,11 @@ impl Ptau {
         self.shape.power
     }
 
+    /// The power that it had before it was truncated.
+    pub fn ceremony_power(&self) -> u32 {
+        self.ceremony.power
+    }
+
     /// The contributions in their order, with their points unchecked.
     pub fn records<E: SnarkjsCurve>(&self) -> Result<Vec<Record<E>>> {
         Ok(named(&self.name, || {

@@ -26,7 +26,7 @@ impl ZkeyFile {
     /// curve and in its subgroup. Returns how many points there are. `progress` is told, from any
     /// thread, what fraction is done.
     ///
-    /// That the points belong to a given circuit and ceremony is for `snarkjs zkey verify` to check.
+    /// That the points belong to a given circuit and ceremony is for `proofmill zkey verify` to check.
     pub fn check<E: SnarkjsCurve>(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<usize, Error> {
         let key = self.parse::<E>()?;
         let ic = Points::<E::G1Curve>::from(key.verifying_key.ic.clone());

@@ -20,7 +20,7 @@ impl<E: SnarkjsCurve> Zkey<E> {
     /// Writes a file that snarkjs proves with. A key that fails [`Self::validate`] is refused
     /// before the first byte.
     ///
-    /// A `Zkey` does not keep its ceremony's transcript, so `snarkjs zkey verify` cannot check the
+    /// A `Zkey` does not keep its ceremony's transcript, so `proofmill zkey verify` cannot check the
     /// file. Section 10 is written only to record that there was no contribution.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let uncontributed = self.contributions == Some(0);

@@ -4,6 +4,7 @@
 //! file and runs no other tool, so `scripts/pack.sh` can take it to a machine with a card.
 
 mod base;
+mod ceremony;
 mod curves;
 mod groth16;
 mod loops;

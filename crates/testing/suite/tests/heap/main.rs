@@ -1,6 +1,7 @@
 //! What proofs leave in memory. These tests watch the whole process's heap, so they have a binary to
 //! themselves, and take turns.
 
+mod ceremony;
 mod generators;
 mod search;
 mod secrets;
