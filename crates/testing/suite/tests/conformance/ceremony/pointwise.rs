@@ -25,7 +25,10 @@ fn scaled<C: Curve>(
 ) -> Vec<Affine<C>> {
     let mut products = points.to_vec();
     let counted = Cell::new(0);
-    let count = |more| Ok::<_, Error>(counted.set(counted.get() + more));
+    let count = |more| {
+        counted.set(counted.get() + more);
+        Ok::<_, Error>(())
+    };
     let terms = Progression {
         first,
         ratio,
@@ -68,13 +71,12 @@ fn progressions<C: Curve>(devices: &Devices) {
 fn small_combinations_of_lambda<C: Curve>(devices: &Devices) {
     let one = C::ScalarField::ONE;
     let point = random_points::<C>(1, &mut rng(2))[0];
-    let glv = proofmill_msm::scalarmul::Glv::<C>::find().unwrap();
     let root = ((-one.double() - one).sqrt().unwrap() - one) / one.double();
-    let is_lambda = |root: &_| point * root == glv.image(&point);
-    let lambda = [root, root.square()].into_iter().find(is_lambda).unwrap();
     let odd = || (-15..=15).step_by(2);
     let pairs = odd().flat_map(|b| odd().map(move |a| (2 * a, b)).chain([(0, b), (0, 2 * b)]));
-    for (a, b) in pairs.take(if small_only() { 1 } else { usize::MAX }) {
+    // Either cube root of unity may be λ.
+    let cases = pairs.flat_map(|pair| [(pair, root), (pair, root.square())]);
+    for ((a, b), lambda) in cases.take(if small_only() { 1 } else { usize::MAX }) {
         let scalar = C::ScalarField::from(a) + lambda * C::ScalarField::from(b);
         assert_eq!(
             scaled(devices, &[point], [&scalar, &one], 0),
@@ -105,7 +107,7 @@ fn interpolates<C: Curve>(
     .unwrap();
     for log_size in log_sizes {
         let size = 1 << log_size;
-        let domain = Radix2EvaluationDomain::new(size).unwrap();
+        let domain = Radix2EvaluationDomain::<C::ScalarField>::new(size).unwrap();
         let expected = in_group(&domain.ifft(&values[..size.min(values.len())]));
         assert!(found.results(log_size, 0..size) == expected, "2^{log_size}");
     }
