@@ -249,7 +249,11 @@ fn mistakes_are_named_and_change_nothing() {
     ] {
         folder.refuses(line, 2, phrases);
     }
-    folder.refuses("ptc bls.ptau new.ptau --device cuda:99", 3, &["cuda:99"]);
+    folder.refuses(
+        "ptc bls.ptau new.ptau --device cuda:99",
+        3,
+        &["is not usable"],
+    );
     let mut full = folder.with_file_limit(2000, false, "ptc bls.ptau new.ptau");
     folder.refuses_by(&mut full, 2, &["new.ptau: cannot be written"]);
 

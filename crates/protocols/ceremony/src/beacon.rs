@@ -4,7 +4,7 @@ use proofmill_device::timeline;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use crate::job::{Job, Run, cost};
+use crate::job::{Job, Run, USUAL_BEACON_LIMIT, cost};
 
 /// Hashes between two reports of progress.
 const LOG_STRIDE: u8 = 16;
@@ -18,7 +18,7 @@ pub struct Beacon {
 
 impl Beacon {
     /// The greatest exponent that is computed unless more is allowed. It takes some minutes.
-    pub const USUAL_LIMIT: u8 = 32;
+    pub const USUAL_LIMIT: u8 = USUAL_BEACON_LIMIT;
 
     /// The beacon of 1 to 255 bytes in hexadecimal, with an exponent from 10 to 63.
     pub(crate) fn parse(value: &str, exponent: u32) -> Result<Self> {
@@ -66,10 +66,11 @@ impl Beacon {
     pub(crate) fn seed(&self, run: &Run<'_>) -> Result<[u8; 32]> {
         let _span = timeline::span("beacon");
         let mut seed = Sha256::digest(&self.value);
-        for done in 1..1u64 << self.exponent {
+        let stride = 1 << LOG_STRIDE.min(self.exponent);
+        for done in 2..=1u64 << self.exponent {
             seed = Sha256::digest(seed);
-            if done.is_multiple_of(1 << LOG_STRIDE) {
-                run.advance(cost::BEACON, 1 << LOG_STRIDE)?;
+            if done & (stride - 1) == 0 {
+                run.advance(cost::BEACON, stride as usize)?;
             }
         }
         Ok(seed.into())

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytes::Bytes;
 use proofmill_device::{Device, Devices, DevicesExt, Error as DeviceError, ErrorExt};
 
-use crate::beacon::Beacon;
 use crate::error::{Error, Result};
+
+pub(crate) const USUAL_BEACON_LIMIT: u8 = 32;
 
 /// Where a command runs, and who watches it.
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ impl<'a> Job<'a> {
         Self {
             devices,
             progress: &|_| Ok(()),
-            beacon_limit: Beacon::USUAL_LIMIT,
+            beacon_limit: USUAL_BEACON_LIMIT,
             chunk: 1 << 19,
         }
     }
