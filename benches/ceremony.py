@@ -77,7 +77,7 @@ class Bench:
 
     def theirs(self, line: str) -> Run:
         run = self.run([*self.snarkjs, *line.split()])
-        if "verify" in line and "Ok!" not in run.log:
+        if re.search("verify|zkvi", line) and "Ok!" not in run.log:
             sys.exit(f"snarkjs {line} failed:\n{run.log}")
         return run
 
@@ -149,7 +149,7 @@ def phase2(bench: Bench) -> None:
     bench.ours(f"groth16 setup {circuit} {powers} chain.zkey")
     line = "zkey contribute chain.zkey OUT -e=text"
     bench.versus("zkey contribute, poseidon_chain", line, "chain.zkey")
-    bench.theirs(f"zkey verify init chain.zkey {powers} ours_chain.zkey")
+    bench.theirs(f"zkvi chain.zkey {powers} ours_chain.zkey")
     bench.ours(f"zkey verify init chain.zkey {powers} theirs_chain.zkey")
 
     circuit = bench.unpack("real/semaphore_v4")
