@@ -146,6 +146,14 @@ fn defaults_pipes_and_every_set_of_instructions_work() {
     assert_eq!(folder.run("zkv -q").succeeds().stdout, "");
     let first = folder.run("zkv circuit.r1cs powersoftau.ptau circuit_0000.zkey");
     first.succeeds().logs(&["anyone can forge"]);
+    folder
+        .run("g16s circuit.r1cs powersOfTau3_0000.ptau weak0.zkey")
+        .succeeds();
+    folder.run("zkc weak0.zkey weak1.zkey").succeeds();
+    for first in ["zkv circuit.r1cs", "zkvi weak0.zkey"] {
+        let weak = folder.run(&format!("{first} powersOfTau3_0000.ptau weak1.zkey"));
+        weak.succeeds().logs(&["tau have had no contribution"]);
+    }
     let script =
         r#"echo hunter2 | "$0" ptc powersoftau.ptau - -v -n="$(printf 'a\033b')" | "$0" ptv -"#;
     let piped = Outcome::of(&mut folder.shell(script)).succeeds();

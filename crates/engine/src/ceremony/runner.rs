@@ -146,7 +146,10 @@ impl<'a> Ceremony<'a> {
         };
         let confirmed = |devices: &Devices| {
             let outcome = attempt(devices);
-            let is_in_doubt = |error: &Error| matches!(&*error.cause, Cause::Ceremony(check) if check.relies_on_device());
+            let is_in_doubt = |error: &Error| match &*error.cause {
+                Cause::Ceremony(check) => check.relies_on_device(),
+                _ => false,
+            };
             if !outcome.as_ref().is_err_and(is_in_doubt) || devices.memory_use().allocations == 0 {
                 return outcome;
             }

@@ -5,10 +5,15 @@ use num_bigint::BigUint;
 use proofmill_arith::cpu::{self, Branchless, Lanes, Mask, WithLanes};
 use proofmill_arith::{GroupSpec, Secret};
 
+use super::coordinates::{Coordinate, LaneCurve, MOST_SET_BYTES, called, parts};
 use super::digits::{Digits, WINDOWS, digit};
 
 /// The odd multiples of a point, up to 15.
 const ENTRIES: usize = 8;
+
+type Affine<L, const D: usize> = [Coordinate<L, D>; 2];
+/// (x / z², y / z³), or the identity if z is zero.
+type Jacobian<L, const D: usize> = [Coordinate<L, D>; 3];
 
 pub(super) trait Multiplier: Send + Sync {
     /// Replaces each point by its product with its digits. They all share one inversion.
@@ -39,124 +44,20 @@ impl WithLanes for Builder<'_> {
 
     fn with<L: Lanes>(self, lanes: L) -> Self::Output {
         match self.group.degree() {
-            1 => Box::new(LaneMultiplier::<L, 1>::new(lanes, self)),
-            _ => Box::new(LaneMultiplier::<L, 2>::new(lanes, self)),
+            1 => Box::new(LaneCurve::<L, 1>::new(lanes, self.group, self.beta)),
+            _ => Box::new(LaneCurve::<L, 2>::new(lanes, self.group, self.beta)),
         }
     }
 }
 
-/// A coordinate is `D` elements of the base field, times R'. Each is below 2 p, unless it is only to be the
-/// second factor of a product, which may be below 8 p.
-struct LaneMultiplier<L: Lanes, const D: usize> {
-    lanes: L,
-    one: L::Value,
-    beta: L::Value,
-    /// The factors that take a value from memory's radix to the lanes', and back.
-    inward: L::Value,
-    outward: L::Value,
-    /// p − 2.
-    inverting_exponent: Vec<u64>,
-}
-
-type Coordinate<L, const D: usize> = [<L as Lanes>::Value; D];
-type Affine<L, const D: usize> = [Coordinate<L, D>; 2];
-/// (x / z², y / z³), or the identity if z is zero.
-type Jacobian<L, const D: usize> = [Coordinate<L, D>; 3];
-
-/// Defines methods that are compiled once rather than at each call, each with the lanes' instructions.
-macro_rules! called {
-    ($($(#[$doc:meta])* fn $name:ident(&$self:ident $(, $argument:ident: $kind:ty)* $(,)?) -> $result:ty $body:block)*) => {$(
-        $(#[$doc])*
-        #[inline(never)]
-        fn $name(&$self $(, $argument: $kind)*) -> $result {
-            $self.lanes.run(#[inline(always)] || $body)
-        }
-    )*};
-}
-
-/// Builds a coordinate with a loop in place, where a closure might not be inlined.
-macro_rules! parts {
-    ($self:ident, $part:ident => $value:expr) => {{
-        let mut parts = [$self.lanes.zero(); D];
-        for ($part, place) in parts.iter_mut().enumerate() {
-            *place = $value;
-        }
-        parts
-    }};
-}
-
-impl<L: Lanes, const D: usize> Multiplier for LaneMultiplier<L, D> {
+impl<L: Lanes, const D: usize> Multiplier for LaneCurve<L, D> {
     fn multiply(&self, points: &mut [u8], digits: &[Digits]) {
         self.multiply_all(points, digits);
     }
 }
 
-impl<L: Lanes, const D: usize> LaneMultiplier<L, D> {
+impl<L: Lanes, const D: usize> LaneCurve<L, D> {
     const POINT_BYTES: usize = 2 * D * L::BYTES;
-
-    fn new(lanes: L, Builder { group, beta }: Builder<'_>) -> Self {
-        let modulus = group.base().modulus();
-        let shifted = |value: &BigUint, extras: usize| {
-            let bits = 8 * L::BYTES + extras * L::EXTRA_BITS;
-            let mut bytes = ((value << bits) % modulus).to_bytes_le();
-            bytes.resize(L::BYTES, 0);
-            lanes.splat(&bytes)
-        };
-        let one = BigUint::from(1u8);
-        Self {
-            lanes,
-            one: shifted(&one, 1),
-            beta: shifted(beta, 1),
-            inward: shifted(&one, 2),
-            outward: shifted(&one, 0),
-            inverting_exponent: (modulus - 2u8).to_u64_digits(),
-        }
-    }
-
-    /// a + b, not reduced.
-    #[inline(always)]
-    fn plus(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-        parts!(self, part => self.lanes.add(a[part], b[part]))
-    }
-
-    /// a − b, below 4 p.
-    #[inline(always)]
-    fn minus(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-        parts!(self, part => self.lanes.sub::<2>(a[part], b[part]))
-    }
-
-    #[inline(always)]
-    fn difference(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-        let l = &self.lanes;
-        parts!(self, part => l.reduce::<2>(l.sub::<2>(a[part], b[part])))
-    }
-
-    /// a − b, for b below 6 p.
-    #[inline(always)]
-    fn long_difference(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-        let l = &self.lanes;
-        parts!(self, part => l.reduce::<2>(l.reduce::<4>(l.sub::<6>(a[part], b[part]))))
-    }
-
-    #[inline(always)]
-    fn select(
-        &self,
-        mask: Mask,
-        set: &Coordinate<L, D>,
-        clear: &Coordinate<L, D>,
-    ) -> Coordinate<L, D> {
-        parts!(self, part => self.lanes.select(mask, set[part], clear[part]))
-    }
-
-    #[inline(always)]
-    fn is_zero(&self, a: &Coordinate<L, D>) -> Mask {
-        let l = &self.lanes;
-        let mut mask = Mask::MAX;
-        for part in a {
-            mask &= l.equal(l.reduce::<1>(*part), l.zero());
-        }
-        mask
-    }
 
     /// The point with z = 1.
     #[inline(always)]
@@ -164,30 +65,6 @@ impl<L: Lanes, const D: usize> LaneMultiplier<L, D> {
         let mut z = [self.lanes.zero(); D];
         z[0] = self.one;
         [*x, *y, z]
-    }
-
-    #[inline(always)]
-    fn times(&self, a: &Coordinate<L, D>, factor: &L::Value) -> Coordinate<L, D> {
-        parts!(self, part => self.mul_base(&a[part], factor))
-    }
-
-    #[inline(always)]
-    fn mul(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-        if D == 1 {
-            return [self.mul_base(&a[0], &b[0]); D];
-        }
-        self.mul_complex(a, b)
-    }
-
-    #[inline(always)]
-    fn square(&self, a: &Coordinate<L, D>) -> Coordinate<L, D> {
-        let l = &self.lanes;
-        let (real, imaginary) = (a[0], a[D - 1]);
-        parts!(self, part => match (D, part) {
-            (1, _) => self.mul_base(&real, &real),
-            (_, 0) => self.mul_base(&l.add(real, imaginary), &l.sub::<2>(real, imaginary)),
-            _ => self.mul_base(&l.add(real, real), &imaginary),
-        })
     }
 
     /// (x f², y f³).
@@ -200,28 +77,7 @@ impl<L: Lanes, const D: usize> LaneMultiplier<L, D> {
         ]
     }
 
-    /// What must be inverted in the base field to invert `z`.
-    #[inline(always)]
-    fn denominator(&self, z: &Coordinate<L, D>) -> L::Value {
-        let l = &self.lanes;
-        let norm = if D == 1 {
-            z[0]
-        } else {
-            l.norm([z[0], z[D - 1]])
-        };
-        l.select(self.is_zero(z), self.one, norm)
-    }
-
     called! {
-        fn mul_base(&self, a: &L::Value, b: &L::Value) -> L::Value {
-            self.lanes.mul(*a, *b)
-        }
-
-        fn mul_complex(&self, a: &Coordinate<L, D>, b: &Coordinate<L, D>) -> Coordinate<L, D> {
-            let product = self.lanes.mul_complex([a[0], a[D - 1]], [b[0], b[D - 1]]);
-            parts!(self, part => product[part])
-        }
-
         /// Doubles `p` in 7 products, and returns the old point over the new z.
         fn double(&self, p: &mut Jacobian<L, D>) -> Affine<L, D> {
             let [x, y, z] = p;
@@ -388,7 +244,7 @@ impl<L: Lanes, const D: usize> LaneMultiplier<L, D> {
                     (_, 0) => self.mul_base(&z[part], &own),
                     _ => self.mul_base(&l.sub::<2>(l.zero(), z[part]), &own),
                 });
-                let mut stored = [0; 2 * 96 * Mask::BITS as usize];
+                let mut stored = [0; MOST_SET_BYTES];
                 for (index, part) in self.rescaled(&[*x, *y], &over_z).as_flattened().iter().enumerate() {
                     let part = l.reduce::<1>(self.mul_base(part, &self.outward));
                     l.store(part, &mut stored, |lane| lane * Self::POINT_BYTES + index * L::BYTES);

@@ -15,6 +15,7 @@
 
 mod backend;
 mod constants;
+mod coordinates;
 mod cpu;
 mod digits;
 mod gpu;

@@ -52,6 +52,11 @@ fn verify_from_key_on<E: SnarkjsCurve>(
         let problem = "is not a key as `groth16 setup` leaves it; give that one first, and the key to verify last";
         return Err(unfit(&first.name, problem));
     }
+    if first.key.verifying_key.beta_g2 == E::G2Affine::generator() {
+        log::warn!(
+            "the powers of tau have had no contribution, so anyone can forge proofs for this key"
+        );
+    }
     verify(
         job,
         &first.name,

@@ -4,6 +4,7 @@
 mod arkworks;
 mod bellman;
 mod capi;
+mod ceremony;
 mod files;
 mod groth16;
 mod kzg;
