@@ -11,10 +11,15 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("powersoftau new", &["ptn"]),
     ("powersoftau contribute", &["ptc"]),
     ("powersoftau beacon", &["ptb"]),
-    ("powersoftau prepare phase2", &["pt2"]),
+    // `convert` adds the one basis that early files lack, and preparing again does so too.
+    (
+        "powersoftau prepare phase2",
+        &["pt2", "powersoftau convert", "ptcv"],
+    ),
     ("powersoftau verify", &["ptv"]),
     ("powersoftau truncate", &["ptt"]),
     ("powersoftau export challenge", &["ptec"]),
+    ("powersoftau export json", &["ptej"]),
     ("powersoftau challenge contribute", &["ptcc"]),
     ("powersoftau import response", &["ptir"]),
     ("zkey contribute", &["zkc"]),
@@ -45,8 +50,9 @@ const ALIASES: &[(&str, &[&str])] = &[
 ];
 
 /// snarkjs takes any of its flags after one dash or two.
-const FLAGS: [&str; 8] = [
-    "name", "n", "entropy", "e", "verbose", "v", "nopoints", "nocheck",
+const FLAGS: [&str; 14] = [
+    "name", "n", "entropy", "e", "verbose", "v", "nopoints", "nocheck", "get", "g", "set", "s",
+    "trigger", "t",
 ];
 
 /// Rewrites a command line into the names that `program` knows. Files' names are left as they are.

@@ -19,6 +19,8 @@ type One = Promise<Reply<[Uint8Array]>>;
 type Proved = Promise<Reply<[proof: Uint8Array, publicSignals: Uint8Array]>>;
 /** The output is among the parts unless it was given a path. */
 type Written = Promise<Reply<[output?: Uint8Array]>>;
+type Hashed = Promise<Reply<[hash: Uint8Array, output?: Uint8Array]>>;
+type Output = string | undefined;
 
 export interface Addon {
   fullProve(inputs: string, wasm: File, key: File): Proved;
@@ -26,11 +28,11 @@ export interface Addon {
   verify(key: File, publicSignals: string, proof: string): Nothing;
   calldata(publicSignals: string, proof: string): One;
 
-  calculate(inputs: string, wasm: File, output: string | undefined): Written;
+  calculate(inputs: string, wasm: File, output: Output): Written;
   debug(
     inputs: string,
     wasm: File,
-    output: string | undefined,
+    output: Output,
     symbols: File | undefined,
     steps: { get: boolean; set: boolean; trigger: boolean },
   ): Written;
@@ -40,6 +42,15 @@ export interface Addon {
   verificationKey(key: File): One;
   contract(key: File): One;
   keyJson(key: File): Promise<Reply<Uint8Array[]>>;
+
+  newKey(circuit: File, powers: File, output: Output): Hashed;
+  contribute(old: File, output: Output, name: string, entropy: string): Hashed;
+  beacon(old: File, output: Output, name: string, value: string, exponent: number): Hashed;
+  verifyFromCircuit(circuit: File, powers: File, key: File): Nothing;
+  verifyFromFirst(first: File, powers: File, key: File): Nothing;
+  exportBellman(key: File, output: Output): Written;
+  contributeToBellman(curve: string, old: File, output: Output, entropy: string): Hashed;
+  importBellman(old: File, parameters: File, output: Output, name: string): Written;
 
   setHotLimit(bytes: number): Nothing;
   release(): void;

@@ -125,6 +125,74 @@ export namespace wtns {
 }
 
 export namespace zKey {
+  /** Writes a circuit's first key, and gives the circuit hash. It needs a contribution before use. */
+  function newZKey(
+    r1cs: InputFile,
+    ptau: InputFile,
+    zkey: OutputFile,
+    logger?: Logger | null,
+  ): Promise<Uint8Array>;
+
+  /** Adds a secret from the operating system, mixed with `entropy`. Gives the hash to publish. */
+  function contribute(
+    old: InputFile,
+    zkey: OutputFile,
+    name?: string | null,
+    entropy?: string | null,
+    logger?: Logger | null,
+  ): Promise<Uint8Array>;
+
+  /** Adds a public value in hexadecimal, hashed 2^`exponent` times, for an exponent from 10 to 32. */
+  function beacon(
+    old: InputFile,
+    zkey: OutputFile,
+    name: string | null | undefined,
+    value: string,
+    exponent: number | string,
+    logger?: Logger | null,
+  ): Promise<Uint8Array>;
+
+  /** Whether the key is the circuit's. `logger.info` is told its contributions, or `error` why not. */
+  function verifyFromR1cs(
+    r1cs: InputFile,
+    ptau: InputFile,
+    zkey: InputFile,
+    logger?: Logger | null,
+  ): Promise<boolean>;
+
+  /** The same, taking the first key on trust. */
+  function verifyFromInit(
+    first: InputFile,
+    ptau: InputFile,
+    zkey: InputFile,
+    logger?: Logger | null,
+  ): Promise<boolean>;
+
+  /** Writes the key in the form of bellman's phase 2. */
+  function exportBellman(
+    zkey: InputFile,
+    parameters: OutputFile,
+    logger?: Logger | null,
+  ): Promise<void>;
+
+  /** Like `contribute`, for a file in that form. */
+  function bellmanContribute(
+    curve: string | { name: string },
+    old: InputFile,
+    parameters: OutputFile,
+    entropy?: string | null,
+    logger?: Logger | null,
+  ): Promise<Uint8Array>;
+
+  /** Whether the new contributions are valid. Only then is the key written. */
+  function importBellman(
+    old: InputFile,
+    parameters: InputFile,
+    zkey: OutputFile,
+    name?: string | null,
+    logger?: Logger | null,
+  ): Promise<boolean>;
+
   function exportVerificationKey(zkey: InputFile, logger?: Logger | null): Promise<VerificationKey>;
 
   /** The source of proofmill's own contract. `templates` are ignored. */

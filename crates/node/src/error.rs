@@ -1,6 +1,6 @@
 //! Which `code` each failure gives the error that a promise rejects with.
 
-use proofmill_engine::{DeviceError, ErrorKind, FileError};
+use proofmill_engine::{DeviceError, ErrorKind, FileError, ceremony};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -48,6 +48,12 @@ impl From<FileError> for Error {
 
 impl From<DeviceError> for Error {
     fn from(error: DeviceError) -> Self {
+        proofmill_engine::Error::from(error).into()
+    }
+}
+
+impl From<ceremony::Error> for Error {
+    fn from(error: ceremony::Error) -> Self {
         proofmill_engine::Error::from(error).into()
     }
 }

@@ -5,6 +5,7 @@
 // napi registers no function in a test build, which would leave all of this unused.
 #![cfg(not(test))]
 
+mod ceremony;
 mod error;
 mod file;
 mod hot;

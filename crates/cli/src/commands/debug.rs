@@ -49,7 +49,10 @@ impl Debug {
             writes: self.set,
             components: self.trigger,
         };
-        let show: fn(&str) = if self.witness == Path::new("-") {
+        let takes_stdout = ["-", "/dev/stdout"]
+            .map(Path::new)
+            .contains(&&*self.witness);
+        let show: fn(&str) = if takes_stdout {
             console::report
         } else {
             // The witness is still worth writing if nobody takes the lines.

@@ -1,4 +1,4 @@
-//! `r1cs export json`, `wtns export json` and `zkey export json`
+//! `export json`, under `r1cs`, `wtns`, `zkey` and `powersoftau`
 
 use std::path::{Path, PathBuf};
 
@@ -60,6 +60,23 @@ pub struct KeyJson {
 impl KeyJson {
     pub fn run(self) -> Result<()> {
         export(Export::key, &self.key, FileKind::ZkeyJson, &self.output)
+    }
+}
+
+/// Write the powers of tau and their contributions as JSON
+#[derive(clap::Args)]
+pub struct PowersJson {
+    /// The ceremony
+    #[arg(value_name = "pot.ptau")]
+    ptau: PathBuf,
+    /// Where to write it
+    #[arg(value_name = "pot.json")]
+    output: PathBuf,
+}
+
+impl PowersJson {
+    pub fn run(self) -> Result<()> {
+        export(Export::powers, &self.ptau, FileKind::PtauJson, &self.output)
     }
 }
 

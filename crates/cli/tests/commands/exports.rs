@@ -3,7 +3,10 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
+use ark_bn254::{Fq, Fr};
+use ark_ff::{Field, PrimeField};
+use num_bigint::BigUint;
+use serde_json::{Value, json};
 
 use crate::folder::{Folder, Outcome};
 use crate::sections::Sections;
@@ -59,6 +62,90 @@ fn listings_and_exports_are_the_bytes_of_snarkjs() {
         let piped = folder.run("wej witness.wtns -").succeeds().stdout;
         assert_eq!(piped.as_bytes(), folder.read("witness.json"));
     }
+}
+
+/// What snarkjs makes of our export on BN254: of each point or hash, the first 32 stored bytes as a
+/// scalar in Montgomery form.
+fn as_snarkjs_cuts_it(name: &str, value: &Value) -> Value {
+    let scalar = |stored: BigUint| {
+        let scalar = Fr::from(stored) / Fr::from(2).pow([256]);
+        Value::from(scalar.to_string())
+    };
+    let of_x = |x: &str| {
+        scalar(
+            (x.parse::<Fq>().unwrap() * Fq::from(2).pow([256]))
+                .into_bigint()
+                .into(),
+        )
+    };
+    match value {
+        Value::Object(members) => (members.iter())
+            .map(|(name, value)| (name, as_snarkjs_cuts_it(name, value)))
+            .collect(),
+        Value::Array(items) => match (&value[0], &value[0][0], value[0].as_array().map(Vec::len)) {
+            (Value::String(x), ..) | (_, Value::String(x), Some(2)) => of_x(x),
+            _ => (items.iter().map(|item| as_snarkjs_cuts_it("", item))).collect(),
+        },
+        Value::String(hex) if name.ends_with("Hash") || name == "nextChallenge" => {
+            let big_endian = BigUint::parse_bytes(format!("01{}", &hex[..64]).as_bytes(), 16);
+            scalar(BigUint::from_bytes_le(
+                &big_endian.unwrap().to_bytes_be()[1..],
+            ))
+        }
+        other => other.clone(),
+    }
+}
+
+#[test]
+fn a_ceremony_is_exported_with_the_members_of_snarkjs_and_whole_points() {
+    let folder = Folder::cube();
+    let beacon = "5a".repeat(32);
+    for line in [
+        "ptn bn128 3 0.ptau",
+        r#"ptc 0.ptau 1.ptau -e=text -n=A"\é"#,
+        &format!("ptb 1.ptau 2.ptau {beacon} 10"),
+        "pt2 2.ptau powersoftau.ptau",
+        "ptej 2.ptau ours.json",
+    ] {
+        folder.run(line).succeeds();
+    }
+    let unprepared = folder.json("ours.json");
+    folder.run("ptej powersoftau.ptau ours.json").succeeds();
+    folder.snarkjs("ptej powersoftau.ptau theirs.json");
+    let mut ours = folder.json("ours.json");
+    assert_eq!(as_snarkjs_cuts_it("", &ours), folder.json("theirs.json"));
+
+    folder.snarkjs("groth16 setup");
+    folder.snarkjs("zkev circuit_0000.zkey");
+    let key = folder.json("circuit_vk.json");
+    assert_eq!(ours["alphaTauG1"][0], key["vk_alpha_1"]);
+    assert_eq!(ours["contributions"][1]["betaG2"], key["vk_beta_2"]);
+    assert_eq!(ours["contributions"][1]["beaconHash"], beacon);
+    let members = ours.as_object_mut().unwrap();
+    members.retain(|name, _| !name.starts_with('l'));
+    assert_eq!(ours, unprepared);
+    folder.refuses("ptej 2.ptau input.json", 2, &["would be overwritten"]);
+}
+
+#[test]
+fn an_early_prepared_file_is_converted_to_the_bytes_of_snarkjs() {
+    let folder = Folder::cube();
+    for line in [
+        "ptn bn128 2 0.ptau",
+        "ptc 0.ptau 1.ptau -e=text",
+        "pt2 1.ptau 2.ptau",
+    ] {
+        folder.run(line).succeeds();
+    }
+    // It ends with the basis of 4 points, before that of 8.
+    let mut early = Sections::of(&folder.read("2.ptau"));
+    early.get(12).truncate(7 * 64);
+    folder.write("early.ptau", early.bytes());
+    folder.snarkjs("powersoftau convert early.ptau theirs.ptau");
+    folder
+        .run("powersoftau convert early.ptau ours.ptau")
+        .succeeds();
+    assert!(folder.read("ours.ptau") == folder.read("theirs.ptau"));
 }
 
 #[test]
@@ -187,7 +274,7 @@ fn debugging_shows_the_steps_of_circom_0_5_as_snarkjs_does() {
     for (line, word) in [
         ("wd -g", "GET main.x --> 3"),
         ("wd --set", "SET main.y <-- 14"),
-        ("wd -g -s --trigger", "FINISH: main.square"),
+        ("wd -get --s -trigger", "FINISH: main.square"),
         ("rp", "[ 51 +"),
     ] {
         let ours = folder.run(line).succeeds().prints(&[word]).stdout;

@@ -142,6 +142,7 @@ fn every_name_that_snarkjs_has_for_a_command_is_taken_in_any_case() {
         ("wtns calculate", "wc,calculatewitness"),
         ("zkey export solidityverifier", "zkesv,generateverifier"),
         ("zkey export json", "zkej"),
+        ("powersoftau export json", "ptej"),
         ("wtns debug", "wd"),
         ("wtns export json", "wej"),
         ("wtns check", "wchk"),

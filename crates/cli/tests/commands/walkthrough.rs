@@ -3,6 +3,7 @@
 use std::env;
 use std::path::Path;
 
+use proofmill_testkit::evm::{self, Build, Trial};
 use serde_json::json;
 
 use crate::folder::{Folder, Outcome, PROGRAM};
@@ -35,6 +36,19 @@ fn the_walkthrough_leads_from_a_circuit_to_a_verified_proof() {
         .logs(&["checking 0", "NonZero", "`main.nonZero[1]`"])
         .prints(&["exit status 1", "OK!"]);
     assert_eq!(folder.json("split/public.json"), json!(["10"]));
+
+    let [contract, calldata] = ["split/verifier.sol", "split/calldata.txt"]
+        .map(|name| String::from_utf8(folder.read(name)).unwrap());
+    let proved = evm::arguments(&calldata);
+    let other_total = json!([proved[0], proved[1], proved[2], [11]]);
+    let reports = evm::run(&[Trial {
+        source: &contract,
+        contract: "Groth16Verifier",
+        function: "verifyProof",
+        build: Build::Plain,
+        calls: &[proved, other_total],
+    }]);
+    assert_eq!(reports[0].answers, [Some(1), Some(0)]);
 
     assert!(!script.contains("snarkjs"));
     let by_snarkjs = r#"cd split

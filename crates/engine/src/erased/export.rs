@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use proofmill_ceremony::phase1::{Ptau, json_writer};
 use proofmill_formats::json::JsonWriter;
 use proofmill_formats::mapping::{check_unchanged, while_unchanged};
 use proofmill_formats::{AnyWtns, Bytes, NamedR1cs, Source, WholeR1cs};
@@ -56,6 +57,14 @@ impl Export {
                 let key = file.parse::<E>()?;
                 Ok(Box::new(move |out| write_zkey_json(&key, out)))
             })
+        })
+    }
+
+    /// A `.ptau`, as JSON.
+    pub fn powers(source: Source) -> Result<Self> {
+        Self::new(&source, || {
+            let ptau = Ptau::open(&source)?;
+            on_curve!(ptau.curve(), E => Ok(Box::new(json_writer::<E>(&ptau)?)))
         })
     }
 

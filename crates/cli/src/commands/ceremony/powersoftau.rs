@@ -6,6 +6,7 @@ use clap::Subcommand;
 
 use super::flags::{BeaconArguments, BeaconLimitFlag, EntropyFlag, NameFlag, watched};
 use super::report::{history, titled, wrote};
+use crate::commands::export_json::PowersJson;
 use crate::console;
 use crate::error::Result;
 use crate::flags::DeviceFlags;
@@ -95,6 +96,7 @@ enum Prepare {
 
 #[derive(Subcommand)]
 enum Export {
+    Json(PowersJson),
     /// Write the challenge for the next contributor
     Challenge {
         /// The ceremony so far
@@ -209,6 +211,7 @@ impl PowersOfTau {
                     );
                 }
             }
+            Step::Export(Export::Json(command)) => command.run()?,
             Step::Export(Export::Challenge { ptau, challenge }) => {
                 let hash = watched(flags, &[&ptau], &[&challenge], |it| {
                     it.export_challenge(&ptau, &challenge)

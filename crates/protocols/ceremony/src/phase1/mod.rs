@@ -12,6 +12,7 @@ mod accumulator;
 mod challenge;
 mod contribute;
 mod exchange;
+mod export;
 mod file;
 mod pass;
 mod prepare;
@@ -22,6 +23,7 @@ mod verify;
 
 pub use contribute::contribute;
 pub use exchange::{contribute_to_challenge, export_challenge, import_response};
+pub use export::json_writer;
 pub use file::Ptau;
 pub use prepare::{bases_for_domain, prepare};
 pub use record::{Anchors, Record};
