@@ -94,7 +94,7 @@ devices() {
 
 methods() {
     bench msm --on-device --log-size 12,16,20 --scalars uniform,equal,bits,sparse --runs 3 \
-        --method auto,cuzk,wlc,wlc-homogeneous,input-balanced,dbc,binary,window,pippenger-1,pippenger-4
+        --method auto,cuzk,wlc,wlc-homogeneous,input-balanced,dbc,binary,window,pippenger-1,pippenger-4,pippenger-4-local
 }
 
 papers() {

@@ -69,7 +69,7 @@ suite loops::scans
 # A simulator does some ten thousand field products a second, so the rest take the smallest curve.
 bench msm --curve secp128r1 --log-size 3 --plan window=8,levels=17,affine=2
 bench msm --curve secp128r1 --log-size 2 --method cuzk,wlc,wlc-homogeneous,input-balanced --plan window=4
-bench msm --curve secp128r1 --log-size 1 --method dbc,binary,window,pippenger-4 --plan finish=device
+bench msm --curve secp128r1 --log-size 1 --method dbc,binary,window,pippenger-4,pippenger-4-local --plan finish=device
 # Sixteen terms are the fewest that make two segments.
 bench msm --curve secp128r1 --log-size 4 --method pippenger-1
 # The benchmark's work grows with the work-group.

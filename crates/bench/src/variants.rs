@@ -6,8 +6,8 @@ use proofmill_msm::{Method, Options, Plan};
 
 #[derive(clap::Args)]
 pub(crate) struct Variants {
-    /// auto, cuzk, wlc, wlc-homogeneous, input-balanced, dbc, binary, window, pippenger-1 or
-    /// pippenger-4; a list gives a case for each
+    /// auto, cuzk, wlc, wlc-homogeneous, input-balanced, dbc, binary, window, pippenger-1, pippenger-4
+    /// or pippenger-4-local; a list gives a case for each
     #[arg(long, default_value = "auto", value_delimiter = ',')]
     method: Vec<Method>,
     /// Manual MSM settings such as window=16,affine=2; repeat the flag to compare several

@@ -49,7 +49,8 @@ impl DeviceFlags {
 /// The flags that steer a proof's MSMs.
 #[derive(clap::Args)]
 pub struct PlanFlags {
-    /// auto, cuzk, wlc, wlc-homogeneous, input-balanced, dbc, binary, window, pippenger-1 or pippenger-4
+    /// auto, cuzk, wlc, wlc-homogeneous, input-balanced, dbc, binary, window, pippenger-1, pippenger-4
+    /// or pippenger-4-local
     #[arg(long, default_value = "auto")]
     method: Method,
     /// Manual MSM settings such as window=16,affine=2

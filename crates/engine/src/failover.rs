@@ -96,7 +96,7 @@ pub(crate) struct Failover<P: Protocol> {
 
 /// Where the key is.
 struct Placement<P: Protocol> {
-    /// `None` if loading it again has failed. The next proof then tries `devices`.
+    /// `None` until it is first wanted, or if loading it again has failed. The next proof then tries `devices`.
     resident: Option<Arc<Resident<P::Prepared>>>,
     devices: Devices,
     concurrency: usize,
@@ -125,6 +125,26 @@ impl<P: Protocol> Failover<P> {
             protocol,
             placement,
         })
+    }
+
+    /// The same key, which is prepared on `devices` only when it is first wanted.
+    pub fn unloaded(protocol: P, devices: &Devices) -> Self {
+        let placement = Mutex::new(Placement {
+            resident: None,
+            devices: devices.clone(),
+            concurrency: 1,
+            description: String::new(),
+        });
+        Self {
+            protocol,
+            placement,
+        }
+    }
+
+    /// Clears the working memory that no proof is using.
+    pub fn erase(&self) {
+        let devices = self.placement.lock().devices.clone();
+        devices.erase();
     }
 
     pub fn protocol(&self) -> &P {
@@ -178,7 +198,7 @@ impl<P: Protocol> Failover<P> {
     /// Clears what dropping it would, but frees nothing, since the end of the process does that
     /// sooner.
     pub fn abandon(self) {
-        self.placement.lock().devices.erase();
+        self.erase();
         std::mem::forget(self);
     }
 

@@ -52,7 +52,8 @@ pub mod bellman {
 #[cfg(feature = "bellperson")]
 pub mod bellperson {
     pub use proofmill_bellman::bellperson::{
-        PreparedKey, create_random_proof, create_random_proof_batch, proof_to_json, public_to_json,
+        ParameterSource, PreparedKey, create_random_proof, create_random_proof_batch,
+        proof_to_json, public_to_json,
     };
     // Priority there decides who gets the lock on a card, and here nothing locks one.
     pub use proofmill_bellman::bellperson::{
@@ -68,6 +69,9 @@ pub mod ceremony {
         Beacon, Ceremony, Check, Contribution, Contributor, Error, Hash, VerifiedPtau, VerifiedZkey,
     };
 }
+
+#[cfg(any(feature = "arkworks", feature = "bellman", feature = "bellperson"))]
+pub use proofmill_engine::typed::kept::forget_keys;
 
 /// Curves that arkworks lacks, as arkworks configs.
 pub mod curves {

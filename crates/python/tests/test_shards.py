@@ -58,7 +58,7 @@ def test_the_driver_trusts_no_sum(bls_cube):
         (to_limbs([1, 1], 6), "is not on the curve"),
         (to_limbs([2**384 - 1, 1], 6), "has a coordinate"),
     ]:
-        for start in 0, 12, 24:
+        for start in 0, 12:
             damaged = second.copy()
             damaged[start : start + 12] = point.ravel()
             with pytest.raises(proofmill.ClusterError, match=f"shard 1 {words}"):

@@ -85,25 +85,26 @@ fn compare(devices: &Devices, log_size: u32, count: NonZeroUsize) -> Result<Outc
     let public = [circuit.result()];
     let is_valid = |proof: &_| Peer::verify(&verifying_key, &public, proof) == Ok(true);
 
-    // The first of these loads the kernels.
-    let unprepared = || proofmill_arkworks::Groth16::<Bls12_381>::prove(&key, circuit, &mut OsRng);
-    ensure!(is_valid(&unprepared()?), "a proof is invalid");
-    let start = Instant::now();
-    let proof = unprepared()?;
-    eprintln!("one proof without a prepared key: {:.2?}", start.elapsed());
-    ensure!(is_valid(&proof), "a proof is invalid");
-
     let start = Instant::now();
     let ours = PreparedKey::new(devices, &key, circuit, &Options::default())?;
     eprintln!("preparing the key: {:.2?}", start.elapsed());
-    ensure!(is_valid(&ours.prove(circuit)?), "a proof is invalid");
+
+    let one_line = || proofmill_arkworks::Groth16::<Bls12_381>::prove(&key, circuit, &mut OsRng);
+    for name in ["the first one-line proof", "the second"] {
+        let start = Instant::now();
+        let proof = one_line()?;
+        eprintln!("{name}: {:.2?}", start.elapsed());
+        ensure!(is_valid(&proof), "a proof is invalid");
+    }
+    let prepared = || timed(|| ours.prove(circuit));
+    let own = Pairs::run(count, prepared, || timed(one_line))?;
+    own.check(is_valid)?;
+    eprintln!("prepared beside one-line: {:.2?}", own.timing());
 
     // The peer's runs are long, and its setup has warmed its threads and its key.
-    let pairs = Pairs::run_warm(
-        count,
-        || timed(|| ours.prove(circuit)),
-        || timed(|| Peer::prove(&key, circuit, &mut OsRng)),
-    )?;
+    let pairs = Pairs::run_warm(count, prepared, || {
+        timed(|| Peer::prove(&key, circuit, &mut OsRng))
+    })?;
     Ok(Outcome {
         timing: pairs.timing(),
         check: pairs.check(is_valid),

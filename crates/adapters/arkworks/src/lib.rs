@@ -8,6 +8,7 @@ mod json;
 mod prepared;
 mod snark;
 mod synthesis;
+mod unprepared;
 
 pub use error::Error;
 pub use json::{proof_to_json, verifying_key_to_json};

@@ -13,7 +13,7 @@ use proofmill_msm::Options;
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::synthesis::{BOTH, CONSTRAINTS, Synthesis, VALUES};
+use crate::synthesis::{CONSTRAINTS, Synthesis, VALUES};
 
 /// A proving key and its circuit's matrices, loaded onto devices. Any number of threads may prove
 /// with it at once.
@@ -31,7 +31,8 @@ impl<E: PairingCurve> PreparedKey<E> {
         options: &Options,
     ) -> Result<Self, Error> {
         let synthesis = Synthesis::run(circuit, CONSTRAINTS, 0)?;
-        Self::load(devices, key, synthesis.constraints()?, options)
+        let key = convert(key, synthesis.constraints()?)?;
+        Ok(Self(Prover::load(devices, key, options)?))
     }
 
     /// A verified proof, blinded with fresh values from the operating system.
@@ -41,68 +42,40 @@ impl<E: PairingCurve> PreparedKey<E> {
         &self,
         circuit: impl ConstraintSynthesizer<E::ScalarField>,
     ) -> Result<Proof<E>, Error> {
-        self.prove_values(Synthesis::run(circuit, VALUES, self.0.key().wires())?)
+        let (public, witness) =
+            Synthesis::run(circuit, VALUES, self.0.key().wires())?.into_witness()?;
+        Ok(convert_proof(self.0.prove_assigned(public, &witness)?))
     }
 
     /// The devices that proofs now run on, described.
     pub fn devices(&self) -> String {
         self.0.devices()
     }
+}
 
-    /// One proof from a key that stays in host memory.
-    pub(crate) fn prove_once(
-        key: &ProvingKey<E>,
-        circuit: impl ConstraintSynthesizer<E::ScalarField>,
-    ) -> Result<Proof<E>, Error> {
-        let synthesis = Synthesis::run(circuit, BOTH, key.a_query.len())?;
-        Self::for_one_proof(key, synthesis.constraints()?)?.prove_values(synthesis)
-    }
+/// A copy of `key`, joined with its circuit.
+pub(crate) fn convert<E: PairingCurve>(
+    key: &ProvingKey<E>,
+    constraints: Constraints<E::ScalarField>,
+) -> Result<proofmill_groth16::ProvingKey<E>, Error> {
+    let key = BareKey {
+        verifying_key: convert_verifying_key(&key.vk),
+        queries: Queries {
+            beta_g1: key.beta_g1,
+            delta_g1: key.delta_g1,
+            a: copy(&key.a_query),
+            b1: copy(&key.b_g1_query),
+            b2: copy(&key.b_g2_query),
+            l: copy(&key.l_query),
+            h: copy(&key.h_query),
+        },
+    };
+    Ok(key.with_circuit(constraints)?)
+}
 
-    pub(crate) fn for_one_proof(
-        key: &ProvingKey<E>,
-        constraints: Constraints<E::ScalarField>,
-    ) -> Result<Self, Error> {
-        let devices = Devices::from_environment().map_err(proofmill_groth16::Error::from)?;
-        Self::load(&devices, key, constraints, &Options::default().uses(1))
-    }
-
-    fn load(
-        devices: &Devices,
-        key: &ProvingKey<E>,
-        constraints: Constraints<E::ScalarField>,
-        options: &Options,
-    ) -> Result<Self, Error> {
-        let key = BareKey {
-            verifying_key: convert_verifying_key(&key.vk),
-            queries: Queries {
-                beta_g1: key.beta_g1,
-                delta_g1: key.delta_g1,
-                a: copy(&key.a_query),
-                b1: copy(&key.b_g1_query),
-                b2: copy(&key.b_g2_query),
-                l: copy(&key.l_query),
-                h: copy(&key.h_query),
-            },
-        };
-        Ok(Self(Prover::load(
-            devices,
-            key.with_circuit(constraints)?,
-            options,
-        )?))
-    }
-
-    fn prove_values(&self, synthesis: Synthesis<E::ScalarField>) -> Result<Proof<E>, Error> {
-        self.prove_assigned(synthesis.public(), &synthesis.into_witness()?)
-    }
-
-    pub(crate) fn prove_assigned(
-        &self,
-        public: usize,
-        witness: &[E::ScalarField],
-    ) -> Result<Proof<E>, Error> {
-        let proofmill_groth16::Proof { a, b, c } = self.0.prove_assigned(public, witness)?;
-        Ok(Proof { a, b, c })
-    }
+pub(crate) fn convert_proof<E: PairingCurve>(proof: proofmill_groth16::Proof<E>) -> Proof<E> {
+    let proofmill_groth16::Proof { a, b, c } = proof;
+    Proof { a, b, c }
 }
 
 pub(crate) fn convert_verifying_key<E: PairingCurve>(

@@ -10,11 +10,11 @@ use ark_relations::gr1cs::{ConstraintSynthesizer, Matrix, SynthesisError};
 use ark_snark::{CircuitSpecificSetupSNARK, SNARK};
 use proofmill_arith::PairingCurve;
 use proofmill_formats::forgeable_keys_are_allowed;
-use proofmill_groth16::{Constraints, terms_merge};
+use proofmill_groth16::terms_merge;
 use rand::{CryptoRng, Rng, RngCore};
 
-use crate::synthesis::terms;
-use crate::{Error, PreparedKey};
+use crate::unprepared::{prove_circuit, prove_values};
+use crate::{Error, synthesis};
 
 /// Groth16 with the keys, setup and verifier of `ark_groth16::Groth16`, and proofs made on the
 /// devices of [`Devices::from_environment`](proofmill_device::Devices::from_environment).
@@ -23,7 +23,8 @@ use crate::{Error, PreparedKey};
 /// system, and the caller's values or generator are not used. `Qap` matters to setup alone, since a
 /// key shows which reduction made it.
 ///
-/// Every proof builds the matrices and uploads the key again. A [`PreparedKey`] does that once.
+/// The first proof with a key builds its matrices, and the last few keys are then kept. A
+/// [`PreparedKey`](crate::PreparedKey) is faster still, and is freed when it is dropped.
 pub struct Groth16<E, Qap = LibsnarkReduction>(PhantomData<(E, Qap)>);
 
 impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
@@ -58,7 +59,7 @@ impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
         key: &ProvingKey<E>,
         _rng: &mut impl Rng,
     ) -> Result<Proof<E>, Error> {
-        PreparedKey::prove_once(key, circuit)
+        prove_circuit(key, circuit)
     }
 
     /// A verified proof. The blinding values that the caller gives are not used.
@@ -68,7 +69,7 @@ impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
         _r: E::ScalarField,
         _s: E::ScalarField,
     ) -> Result<Proof<E>, Error> {
-        PreparedKey::prove_once(key, circuit)
+        prove_circuit(key, circuit)
     }
 
     /// A verified proof from the matrices A and B, as ark-circom reads them from a zkey, and the
@@ -84,14 +85,8 @@ impl<E: PairingCurve, Qap: R1CSToQAP> Groth16<E, Qap> {
     ) -> Result<Proof<E>, Error> {
         let public = inputs.saturating_sub(1);
         let wires = assignment.len().max(public + 1);
-        let constraints = Constraints {
-            wires,
-            public,
-            count: constraints,
-            terms: terms(matrices),
-        };
-        let prepared = PreparedKey::for_one_proof(key, constraints)?;
-        prepared.prove_assigned(public, assignment)
+        let constraints = || synthesis::constraints(matrices, constraints, public, wires);
+        prove_values(key, constraints, public, assignment)
     }
 
     /// arkworks' own new blinding of a proof.

@@ -9,7 +9,7 @@ use ark_relations::gr1cs::{
 use proofmill_arith::Scalar;
 use proofmill_device::timeline;
 use proofmill_formats::Witness;
-use proofmill_groth16::{Constraints, Entry};
+use proofmill_groth16::{Constraints, Term};
 
 use crate::Error;
 
@@ -45,16 +45,12 @@ impl<F: Scalar> Synthesis<F> {
         system.assignments.witness_assignment.reserve_exact(wires);
         let system = ConstraintSystemRef::new(system);
         circuit.generate_constraints(system.clone())?;
-        system.finalize();
         Ok(Self(system))
-    }
-
-    pub fn public(&self) -> usize {
-        self.0.num_instance_variables() - 1
     }
 
     /// The matrices A and B. A circuit with constraints that are not R1CS is refused.
     pub fn constraints(&self) -> Result<Constraints<F>, Error> {
+        self.0.finalize();
         let mut counts = self.0.get_all_predicates_num_constraints().into_iter();
         let foreign = counts.find(|(label, count)| label != R1CS_PREDICATE_LABEL && *count > 0);
         if let Some((label, _)) = foreign {
@@ -62,36 +58,57 @@ impl<F: Scalar> Synthesis<F> {
         }
         let matrices = self.0.to_matrices()?.remove(R1CS_PREDICATE_LABEL);
         let matrices = matrices.ok_or(SynthesisError::PredicateNotFound)?;
-        Ok(Constraints {
-            wires: self.0.num_variables(),
-            public: self.public(),
-            count: self.0.num_constraints(),
-            terms: terms(&matrices),
-        })
+        Ok(constraints(
+            &matrices,
+            self.0.num_constraints(),
+            self.0.num_instance_variables() - 1,
+            self.0.num_variables(),
+        ))
     }
 
-    /// The constant, the public inputs, then the private variables.
-    pub fn into_witness(self) -> Result<Witness<F>, Error> {
+    /// The number of public inputs, and the values: the constant, those, then the private variables.
+    pub fn into_witness(self) -> Result<(usize, Witness<F>), Error> {
+        // Finalising is slow, and only an outliner adds any value then.
+        if self.0.should_outline_instances() {
+            self.0.finalize();
+        }
+        let public = self.0.num_instance_variables() - 1;
         let mut system = self.0.borrow_mut().ok_or(SynthesisError::MissingCS)?;
         let assigned = &mut system.assignments;
         let mut values = mem::take(&mut assigned.witness_assignment);
         values.splice(..0, assigned.instance_assignment.drain(..));
-        Ok(values.into())
+        Ok((public, values.into()))
     }
 }
 
-/// The entries of A and B, the first two of `matrices`.
-pub(crate) fn terms<F: Scalar>(matrices: &[Matrix<F>]) -> Vec<Entry<F>> {
-    let mut terms = Vec::new();
-    for (matrix, rows) in matrices.iter().take(2).enumerate() {
-        for (row, combination) in (0..).zip(rows) {
-            terms.extend(combination.iter().map(|&(raw, wire)| Entry {
-                matrix,
-                row,
-                column: u32::try_from(wire).unwrap_or(u32::MAX),
-                raw,
-            }));
+/// The constraints whose A and B are the first two of `matrices`.
+pub(crate) fn constraints<F: Scalar>(
+    matrices: &[Matrix<F>],
+    count: usize,
+    public: usize,
+    wires: usize,
+) -> Constraints<F> {
+    // A number that is too large stays so, and is refused when the matrices are built.
+    let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+    let mut terms = [Vec::new(), Vec::new()];
+    let mut coefficients = Vec::new();
+    for (terms, rows) in terms.iter_mut().zip(matrices) {
+        for (row, combination) in rows.iter().enumerate() {
+            for &(coefficient, wire) in combination {
+                terms.push(Term {
+                    row: narrow(row),
+                    wire: narrow(wire),
+                    coefficient: narrow(coefficients.len()),
+                });
+                coefficients.push(coefficient);
+            }
         }
     }
-    terms
+    Constraints {
+        wires,
+        public,
+        count,
+        terms,
+        coefficients,
+    }
 }

@@ -34,7 +34,7 @@ macro_rules! adapter {
                 &self,
                 record: impl FnOnce(usize) -> Result<ForValues, Error>,
             ) -> Result<Proof<Bls12>, Error> {
-                let recorder = record(self.0.private)?;
+                let recorder = record(self.0.private())?;
                 self.0.prove(recorder.into_values()).map(decode)
             }
 
@@ -47,13 +47,37 @@ macro_rules! adapter {
         /// One run of `circuit` gives both a key fit for `proofs` proofs, and the first of them.
         fn prove_first(
             circuit: impl Circuit<Scalar>,
-            parameters: &Parameters,
+            identity: Identity,
+            parameters: Parameters,
             proofs: usize,
         ) -> Result<(PreparedKey, Proof<Bls12>), Error> {
+            make_room(parameters.bytes());
             let mut recorder: ForBoth = synthesise(circuit, parameters.l.len())?;
-            let loaded = Loaded::for_few_proofs(parameters, recorder.take_constraints(), proofs)?;
-            let proof = decode(loaded.prove(recorder.into_values())?);
-            Ok((PreparedKey(loaded), proof))
+            let constraints = recorder.take_constraints();
+            let values = recorder.into_values();
+            let (loaded, proof) =
+                Loaded::with_first_proof(identity, &parameters, constraints, values, proofs)?;
+            Ok((PreparedKey(loaded), decode(proof)))
+        }
+
+        fn prove_again(
+            circuit: impl Circuit<Scalar>,
+            kept: &KeptKey<ark_bls12_381::Bls12_381>,
+        ) -> Result<Proof<Bls12>, Error> {
+            let assign = || {
+                let recorder: ForValues = synthesise(circuit, kept.wires())?;
+                let values = recorder.into_values();
+                Ok::<_, Error>((values.public, values.witness))
+            };
+            Ok(decode(ProofBytes::of(&kept.prove_with(assign)?)))
+        }
+
+        fn identity_of(parameters: &groth16::Parameters<Bls12>) -> Identity {
+            let mut head = Vec::new();
+            (parameters.vk.write(&mut head)).expect("a vector takes any bytes");
+            let in_g1 = [&parameters.h, &parameters.l, &parameters.a, &parameters.b_g1];
+            let identity = Identity::default().with(head).with_shared(&parameters.b_g2);
+            in_g1.into_iter().fold(identity, Identity::with_shared)
         }
 
         /// The text of a `proof.json`, for snarkjs.

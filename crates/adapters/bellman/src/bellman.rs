@@ -4,6 +4,7 @@ use bellman::{Circuit, ConstraintSystem, Index, LinearCombination, SynthesisErro
 use bls12_381::{Bls12, G1Affine, G2Affine, Scalar};
 use groth16::Proof;
 use proofmill_device::{Devices, timeline};
+use proofmill_engine::typed::kept::{Identity, KeptKey, make_room};
 use proofmill_msm::Options;
 
 use crate::adapter::adapter;
@@ -15,14 +16,18 @@ use crate::{Error, Parameters};
 /// Stands in for `groth16::create_random_proof`, on the devices of [`Devices::from_environment`].
 ///
 /// The proof is verified before it is returned. Its blinding values come from the operating system,
-/// and `_rng` is not used. Every call converts and uploads the parameters: a [`PreparedKey`] does
-/// that once.
+/// and `_rng` is not used. The first call converts the parameters, and the last few are then kept. A
+/// [`PreparedKey`] is faster still, and is freed when it is dropped.
 pub fn create_random_proof<R: ?Sized>(
     circuit: impl Circuit<Scalar>,
     parameters: &groth16::Parameters<Bls12>,
     _rng: &mut R,
 ) -> Result<Proof<Bls12>, Error> {
-    Ok(prove_first(circuit, &parameters.try_into()?, 1)?.1)
+    let identity = identity_of(parameters);
+    match KeptKey::find(&identity) {
+        Some(kept) => prove_again(circuit, &kept),
+        None => Ok(prove_first(circuit, identity, parameters.try_into()?, 1)?.1),
+    }
 }
 
 adapter! {}

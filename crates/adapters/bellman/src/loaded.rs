@@ -8,18 +8,16 @@ use proofmill_arith::{Curve, Points};
 use proofmill_device::Devices;
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_engine::typed::groth16::ProverExt;
-use proofmill_groth16::{BareKey, Constraints, Entry, Queries, check_count};
+use proofmill_engine::typed::kept::{self, Identity};
+use proofmill_groth16::{BareKey, Constraints, ProvingKey, Queries, Term, check_count};
 use proofmill_msm::Options;
+use rayon::prelude::*;
 
 use crate::encoding::ProofBytes;
 use crate::recorder::Values;
 use crate::{Error, Parameters};
 
-pub(crate) struct Loaded {
-    prover: Prover<Bls12_381>,
-    /// The number of private variables.
-    pub private: usize,
-}
+pub(crate) struct Loaded(Prover<Bls12_381>);
 
 impl Loaded {
     pub fn new(
@@ -28,47 +26,63 @@ impl Loaded {
         circuit: Constraints<Fr>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let head = &parameters.head;
-        let private = circuit.wires - circuit.public - 1;
-        // These say more about a wrong circuit than the counts in `spread` would.
-        check_count("public inputs", head.verifying_key.public(), circuit.public)?;
-        check_count("private variables", parameters.l.len(), private)?;
-        let (in_a, in_b) = rayon::join(|| used_wires(&circuit, 0), || used_wires(&circuit, 1));
-        let key = BareKey {
-            verifying_key: head.verifying_key.clone(),
-            queries: Queries {
-                beta_g1: head.beta_g1,
-                delta_g1: head.delta_g1,
-                a: spread("points in A", &parameters.a, &in_a)?,
-                b1: spread("points in B in G1", &parameters.b_g1, &in_b)?,
-                b2: spread("points in B in G2", &parameters.b_g2, &in_b)?,
-                l: parameters.l.clone(),
-                h: parameters.h.clone(),
-            },
-        };
-        let prover = Prover::load(devices, key.with_circuit(circuit)?, options)?;
-        Ok(Self { prover, private })
+        Ok(Self(Prover::load(
+            devices,
+            join(parameters, circuit)?,
+            options,
+        )?))
     }
 
-    /// Loads the parameters onto the devices of the environment, with no more work than `proofs`
-    /// repay.
-    pub fn for_few_proofs(
+    /// The first proof, and the parameters on the devices of the environment, with no more work than
+    /// `proofs` repay. The engine keeps them for later calls.
+    pub fn with_first_proof(
+        identity: Identity,
         parameters: &Parameters,
         circuit: Constraints<Fr>,
+        values: Values,
         proofs: usize,
-    ) -> Result<Self, Error> {
-        let options = Options::default().uses(proofs);
-        Self::new(&Devices::from_environment()?, parameters, circuit, &options)
+    ) -> Result<(Self, ProofBytes), Error> {
+        let key = join(parameters, circuit)?;
+        let (prover, proof) =
+            kept::prove_first(identity, key, proofs, (values.public, &values.witness))?;
+        Ok((Self(prover), ProofBytes::of(&proof)))
+    }
+
+    /// The number of private variables.
+    pub fn private(&self) -> usize {
+        self.0.key().queries().l.len()
     }
 
     pub fn prove(&self, values: Values) -> Result<ProofBytes, Error> {
-        let proof = self.prover.prove_assigned(values.public, &values.witness)?;
+        let proof = self.0.prove_assigned(values.public, &values.witness)?;
         Ok(ProofBytes::of(&proof))
     }
 
     pub fn devices(&self) -> String {
-        self.prover.devices()
+        self.0.devices()
     }
+}
+
+fn join(parameters: &Parameters, circuit: Constraints<Fr>) -> Result<ProvingKey<Bls12_381>, Error> {
+    let head = &parameters.head;
+    let private = circuit.wires - circuit.public - 1;
+    // These say more about a wrong circuit than the counts in `spread` would.
+    check_count("public inputs", head.verifying_key.public(), circuit.public)?;
+    check_count("private variables", parameters.l.len(), private)?;
+    let (in_a, in_b) = rayon::join(|| used_wires(&circuit, 0), || used_wires(&circuit, 1));
+    let key = BareKey {
+        verifying_key: head.verifying_key.clone(),
+        queries: Queries {
+            beta_g1: head.beta_g1,
+            delta_g1: head.delta_g1,
+            a: spread("points in A", &parameters.a, &in_a)?,
+            b1: spread("points in B in G1", &parameters.b_g1, &in_b)?,
+            b2: spread("points in B in G2", &parameters.b_g2, &in_b)?,
+            l: parameters.l.clone(),
+            h: parameters.h.clone(),
+        },
+    };
+    Ok(key.with_circuit(circuit)?)
 }
 
 /// Whether each wire's column of a matrix is non-zero, which is when setup kept a point for it.
@@ -76,14 +90,16 @@ impl Loaded {
 fn used_wires(circuit: &Constraints<Fr>, matrix: usize) -> Vec<bool> {
     let is_input_in_a = |wire| matrix == 0 && wire <= circuit.public;
     let mut used: Vec<_> = (0..circuit.wires).map(is_input_in_a).collect();
-    let mut unseen: Vec<&Entry<Fr>> = Vec::new();
-    for row in circuit.terms.chunk_by(|one, next| one.row == next.row) {
-        let terms = row.iter().filter(|term| term.matrix == matrix);
-        unseen.extend(terms.filter(|term| used.get(term.column as usize) == Some(&false)));
-        unseen.sort_unstable_by_key(|term| term.column);
-        for terms in unseen.chunk_by(|one, next| one.column == next.column) {
-            let coefficient: Fr = terms.iter().map(|term| term.raw).sum();
-            used[terms[0].column as usize] = !coefficient.is_zero();
+    let mut unseen: Vec<&Term> = Vec::new();
+    let value = |term: &&Term| circuit.coefficients[term.coefficient as usize];
+    for row in circuit.terms[matrix].chunk_by(|one, next| one.row == next.row) {
+        unseen.extend(
+            row.iter()
+                .filter(|term| used.get(term.wire as usize) == Some(&false)),
+        );
+        unseen.sort_unstable_by_key(|term| term.wire);
+        for terms in unseen.chunk_by(|one, next| one.wire == next.wire) {
+            used[terms[0].wire as usize] = !terms.iter().map(value).sum::<Fr>().is_zero();
         }
         unseen.clear();
     }
@@ -96,10 +112,18 @@ fn spread<C: Curve>(
     points: &Points<C>,
     used: &[bool],
 ) -> Result<Points<C>, Error> {
-    let needed = used.iter().filter(|is_used| **is_used).count();
-    check_count(what, points.len(), needed)?;
-    let mut points = points.iter();
-    let point = |is_used: &bool| is_used.then(|| points.next()).flatten();
-    let all = used.iter().map(point).map(Option::unwrap_or_default);
+    let mut needed = 0;
+    let place = |is_used: &bool| {
+        needed += u32::from(*is_used);
+        needed.checked_sub(1).filter(|_| *is_used)
+    };
+    let places = Vec::from_iter(used.iter().map(place));
+    check_count(what, points.len(), needed as usize)?;
+    let point = |place: Option<u32>| place.and_then(|place| points.get(place as usize));
+    let all = places
+        .into_par_iter()
+        .with_min_len(1 << 12)
+        .map(point)
+        .map(Option::unwrap_or_default);
     Ok(all.collect::<Vec<Affine<C>>>().into())
 }

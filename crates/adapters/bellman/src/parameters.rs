@@ -68,6 +68,12 @@ impl Parameters {
         self.head.verifying_key.to_json()
     }
 
+    /// The size of its lists.
+    pub(crate) fn bytes(&self) -> usize {
+        let in_g1 = [&self.h, &self.l, &self.a, &self.b_g1].map(|list| list.bytes().len());
+        in_g1.iter().sum::<usize>() + self.b_g2.bytes().len()
+    }
+
     /// Converts a library's encoded verifying key, its lists H, L, A and B in G1, and B in G2.
     pub(crate) fn convert<G1: Sync, G2: Sync>(
         mut head: &[u8],

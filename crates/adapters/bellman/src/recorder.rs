@@ -3,8 +3,9 @@
 use std::mem;
 
 use ark_bls12_381::Fr;
+use foldhash::HashMap;
 use proofmill_formats::Witness;
-use proofmill_groth16::{Constraints, Entry};
+use proofmill_groth16::{Constraints, Term};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 
@@ -20,12 +21,23 @@ pub(crate) enum Kind {
     Private = 1,
 }
 
-struct Term {
-    is_in_b: bool,
-    kind: Kind,
-    row: u32,
-    index: u32,
-    coefficient: ScalarBytes,
+/// Marks a term's wire as the index of a private variable, until the inputs have been counted.
+const PRIVATE: u32 = 1 << 31;
+
+/// The distinct coefficients, in order of their first use.
+#[derive(Default)]
+struct Coefficients {
+    values: Vec<ScalarBytes>,
+    places: HashMap<ScalarBytes, u32>,
+}
+
+impl Coefficients {
+    fn place(&mut self, value: ScalarBytes) -> u32 {
+        *self.places.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            narrow(self.values.len() - 1)
+        })
+    }
 }
 
 /// Keeps a circuit's constraints, its values or both. What is not kept is not computed: the
@@ -36,8 +48,9 @@ pub(crate) struct Recorder<const CONSTRAINTS: bool, const VALUES: bool> {
     counts: [usize; 2],
     values: [Zeroizing<Vec<ScalarBytes>>; 2],
     rows: usize,
-    /// In order of their rows.
-    terms: Vec<Term>,
+    /// Of A and of B, in order of their rows.
+    terms: [Vec<Term>; 2],
+    coefficients: Coefficients,
 }
 
 pub(crate) type ForConstraints = Recorder<true, false>;
@@ -46,7 +59,7 @@ pub(crate) type ForBoth = Recorder<true, true>;
 
 /// An index too large for the matrices stays so, and is refused when they are built.
 fn narrow(index: usize) -> u32 {
-    u32::try_from(index).unwrap_or(u32::MAX)
+    index.min(PRIVATE as usize - 1) as u32
 }
 
 impl<const CONSTRAINTS: bool, const VALUES: bool> Recorder<CONSTRAINTS, VALUES> {
@@ -78,15 +91,12 @@ impl<const CONSTRAINTS: bool, const VALUES: bool> Recorder<CONSTRAINTS, VALUES> 
 
     /// Adds a constraint, given the terms of A and of B. The prover has no use for C.
     pub fn constrain(&mut self, sides: [impl Iterator<Item = (Kind, usize, ScalarBytes)>; 2]) {
-        for (is_in_b, side) in [false, true].into_iter().zip(sides) {
-            self.terms
-                .extend(side.map(|(kind, index, coefficient)| Term {
-                    is_in_b,
-                    kind,
-                    row: narrow(self.rows),
-                    index: narrow(index),
-                    coefficient,
-                }));
+        for (terms, side) in self.terms.iter_mut().zip(sides) {
+            terms.extend(side.map(|(kind, index, coefficient)| Term {
+                row: narrow(self.rows),
+                wire: [0, PRIVATE][kind as usize] | narrow(index),
+                coefficient: self.coefficients.place(coefficient),
+            }));
         }
         self.rows += 1;
     }
@@ -95,18 +105,20 @@ impl<const CONSTRAINTS: bool, const VALUES: bool> Recorder<CONSTRAINTS, VALUES> 
     #[cfg(feature = "bellperson")]
     pub fn append(&mut self, piece: &Self) {
         let [inputs, private] = self.counts;
-        self.terms.extend(piece.terms.iter().map(|term| {
-            let index = match (term.kind, term.index as usize) {
-                (Kind::Input, 0) => 0,
-                (Kind::Input, index) => inputs + index - 1,
-                (Kind::Private, index) => private + index,
-            };
-            Term {
-                row: narrow(self.rows + term.row as usize),
-                index: narrow(index),
-                ..*term
-            }
-        }));
+        let places = piece.coefficients.values.iter();
+        let places = Vec::from_iter(places.map(|value| self.coefficients.place(*value)));
+        let moved = |term: &Term| Term {
+            row: narrow(self.rows + term.row as usize),
+            wire: match term.wire {
+                0 => 0,
+                input @ ..PRIVATE => narrow(inputs + input as usize - 1),
+                marked => PRIVATE | narrow(private + (marked - PRIVATE) as usize),
+            },
+            coefficient: places[term.coefficient as usize],
+        };
+        for (own, new) in self.terms.iter_mut().zip(&piece.terms) {
+            own.par_extend(new.par_iter().with_min_len(LEAST_TASK).map(moved));
+        }
         self.rows += piece.rows;
         for (kind, skipped) in [(Kind::Input as usize, 1), (Kind::Private as usize, 0)] {
             self.counts[kind] += piece.counts[kind].saturating_sub(skipped);
@@ -117,7 +129,13 @@ impl<const CONSTRAINTS: bool, const VALUES: bool> Recorder<CONSTRAINTS, VALUES> 
 
 impl<const VALUES: bool> Recorder<true, VALUES> {
     pub fn take_constraints(&mut self) -> Constraints<Fr> {
-        number_wires(self.counts, self.rows, mem::take(&mut self.terms))
+        let coefficients = mem::take(&mut self.coefficients).values;
+        number_wires(
+            self.counts,
+            self.rows,
+            mem::take(&mut self.terms),
+            &coefficients,
+        )
     }
 }
 
@@ -133,19 +151,26 @@ impl<const CONSTRAINTS: bool> Recorder<CONSTRAINTS, true> {
 }
 
 /// The prover's wires are the inputs followed by the private variables.
-fn number_wires([inputs, private]: [usize; 2], count: usize, terms: Vec<Term>) -> Constraints<Fr> {
-    let entry = |term: Term| Entry {
-        matrix: usize::from(term.is_in_b),
-        row: term.row,
-        column: narrow(term.index as usize + [0, inputs][term.kind as usize]),
-        raw: decode_scalar(&term.coefficient),
-    };
-    let terms = terms.into_par_iter().with_min_len(LEAST_TASK).map(entry);
+fn number_wires(
+    [inputs, private]: [usize; 2],
+    count: usize,
+    mut terms: [Vec<Term>; 2],
+    coefficients: &[ScalarBytes],
+) -> Constraints<Fr> {
+    for terms in &mut terms {
+        (terms.par_iter_mut().with_min_len(LEAST_TASK)).for_each(|term| {
+            if let Some(index) = term.wire.checked_sub(PRIVATE) {
+                term.wire = narrow(inputs + index as usize);
+            }
+        });
+    }
+    let coefficients = coefficients.par_iter().with_min_len(LEAST_TASK);
     Constraints {
         wires: inputs + private,
         public: inputs - 1,
         count,
-        terms: terms.collect(),
+        terms,
+        coefficients: coefficients.map(decode_scalar).collect(),
     }
 }
 

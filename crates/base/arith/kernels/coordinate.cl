@@ -1,10 +1,13 @@
 // `fe`, the field of a point's coordinates: fq itself, or fq[u] / (u^2 - NON_RESIDUE).
 //
-//   zero one add sub neg twice select is_zero equal
+//   zero one add sub neg neg_if twice select is_zero equal
+//   low_word          zero if the element is, and seldom otherwise
 //   mul sqr cross     inlined or called, as INLINE_PRODUCTS says; cross(a, b, c, d) = a b - c d
+//   factor factor_of mul_by   for several products by one factor, which is prepared where that pays
 //   mul_called sqr_called inverse
-//   norm, inverse_by  1 / a = inverse_by(a, 1 / norm(a)). The norm lies in fq, so a batch of
-//                     inversions in the extension shares its work in the cheaper field.
+//   norm, divide_by   a / b = divide_by(a, b, 1 / norm(b)). The norm lies in fq, so a batch of
+//                     inversions in the extension shares its work in the cheaper field. The last
+//                     argument may be loose, and so may the quotient.
 
 #if DEGREE == 1
 
@@ -14,12 +17,14 @@ typedef fq fe;
 #define fe_one fq_one
 #define fe_add fq_add
 #define fe_sub fq_sub
+#define fe_neg_if fq_neg_if
 #define fe_select fq_select
 #define fe_is_zero fq_is_zero
 #define fe_equal fq_equal
 #define fe_mul_inlined fq_mul
 #define fe_sqr_inlined fq_sqr
 
+INLINE u32 fe_low_word(fe a) { return a.limb[0]; }
 INLINE fq fe_norm(fe a) { return a; }
 INLINE fe fe_inverse_by(fe a, fq inverse_norm) { return inverse_norm; }
 
@@ -38,6 +43,8 @@ INLINE fe fe_zero(void) { return fe_of(fq_zero(), fq_zero()); }
 INLINE fe fe_one(void) { return fe_of(fq_one(), fq_zero()); }
 INLINE fe fe_add(fe a, fe b) { return fe_of(fq_add(a.c0, b.c0), fq_add(a.c1, b.c1)); }
 INLINE fe fe_sub(fe a, fe b) { return fe_of(fq_sub(a.c0, b.c0), fq_sub(a.c1, b.c1)); }
+INLINE fe fe_neg_if(fe a, u32 flag) { return fe_of(fq_neg_if(a.c0, flag), fq_neg_if(a.c1, flag)); }
+INLINE u32 fe_low_word(fe a) { return a.c0.limb[0]; }
 INLINE bool fe_is_zero(fe a) { return fq_is_zero(a.c0) & fq_is_zero(a.c1); }
 INLINE bool fe_equal(fe a, fe b) { return fq_equal(a.c0, b.c0) & fq_equal(a.c1, b.c1); }
 
@@ -65,7 +72,8 @@ INLINE fq times_non_residue(fq a) {
 // Two sums of products take as many multiplications as Karatsuba's three products, and fewer
 // registers and additions.
 INLINE fe fe_mul_inlined(fe a, fe b) {
-  return fe_of(fq_dot(a.c0, b.c0, times_non_residue(a.c1), b.c1), fq_dot(a.c0, b.c1, a.c1, b.c0));
+  fq wrapped = SMALL_NON_RESIDUE == -1 ? fq_flip(a.c1) : times_non_residue(a.c1);
+  return fe_of(fq_dot(a.c0, b.c0, wrapped, b.c1), fq_dot(a.c0, b.c1, a.c1, b.c0));
 }
 
 // c0^2 + u^2 c1^2 = (c0 + c1)(c0 + u^2 c1) - (1 + u^2) c0 c1.
@@ -80,10 +88,13 @@ INLINE fe fe_sqr_inlined(fe a) {
   return fe_of(c0, fq_twice(mixed));
 }
 
-INLINE fq fe_norm(fe a) { return fq_dot(a.c0, a.c0, fq_neg(times_non_residue(a.c1)), a.c1); }
+INLINE fq fe_norm(fe a) {
+  return SMALL_NON_RESIDUE == -1 ? fq_squares(a.c0, a.c1) : fq_dot(a.c0, a.c0, fq_flip(times_non_residue(a.c1)), a.c1);
+}
 
 INLINE fe fe_inverse_by(fe a, fq inverse_norm) {
-  return fe_of(fq_mul(a.c0, inverse_norm), fq_neg(fq_mul(a.c1, inverse_norm)));
+  fq_factor factor = fq_factor_of(inverse_norm);
+  return fe_of(fq_mul_by(a.c0, factor), fq_mul_by(fq_flip(a.c1), factor));
 }
 
 #endif
@@ -102,9 +113,29 @@ INLINE fe fe_inverse(fe a) { return fe_inverse_by(a, fq_inverse(fe_norm(a))); }
 #define fe_sqr fe_sqr_called
 #endif
 
+#if DEGREE == 1 && SHARE_REDUCTIONS
+typedef fq_factor fe_factor;
+#define fe_square_as_factor(b) fq_factor_of(fq_sqr_loose(b))
+#define fe_factor_of fq_factor_of
+#define fe_mul_by fq_mul_by
+#else
+typedef fe fe_factor;
+#define fe_square_as_factor fe_sqr
+#define fe_factor_of(b) (b)
+#define fe_mul_by fe_mul
+#endif
+
+INLINE fe fe_divide_by(fe a, fe b, fq inverse_norm) {
+#if DEGREE == 1 && INLINE_PRODUCTS
+  return fq_mul_loose(a, inverse_norm);
+#else
+  return fe_mul(a, fe_inverse_by(b, inverse_norm));
+#endif
+}
+
 INLINE fe fe_cross(fe a, fe b, fe c, fe d) {
 #if DEGREE == 1 && SHARE_REDUCTIONS
-  return fq_dot(a, b, fq_neg(c), d);
+  return fq_dot(a, b, fq_flip(c), d);
 #else
   return fe_sub(fe_mul(a, b), fe_mul(c, d));
 #endif

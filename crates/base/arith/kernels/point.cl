@@ -63,12 +63,13 @@ HOT xyzz xyzz_double(xyzz p) {
 }
 
 // Adds to p the point with the same zz and zzz whose coordinates are (p.x + run, p.y + rise):
-// 6M + 2S, two of the products sharing a reduction. Neither point is the identity.
+// 6M + 2S, two of the products sharing a reduction and three a factor. Neither point is the identity.
 INLINE xyzz xyzz_add_offset(xyzz p, fe run, fe rise) {
   if (fe_is_zero(run)) return fe_is_zero(rise) ? xyzz_double(p) : xyzz_identity();
-  fe pp = fe_sqr(run), ppp = fe_mul(run, pp);
-  p.zz = fe_mul(p.zz, pp);
-  fe q = fe_mul(p.x, pp);
+  fe_factor pp = fe_square_as_factor(run);
+  fe ppp = fe_mul_by(run, pp);
+  p.zz = fe_mul_by(p.zz, pp);
+  fe q = fe_mul_by(p.x, pp);
   p.zzz = fe_mul(p.zzz, ppp);
   p.x = fe_sub(fe_sub(fe_sqr(rise), ppp), fe_twice(q));
   p.y = fe_cross(rise, fe_sub(q, p.x), p.y, ppp);
@@ -94,12 +95,13 @@ HOT void xyzz_add_in_place(GLOBAL xyzz *p, const GLOBAL xyzz *q) {
     return;
   }
   xyzz scaled;
-  scaled.x = fe_mul(p->x, q_zz);
-  fe run = fe_sub(fe_mul(q->x, p_zz), scaled.x);
-  scaled.zz = fe_mul(p_zz, q_zz);
-  fe p_zzz = p->zzz, q_zzz = q->zzz;
-  scaled.y = fe_mul(p->y, q_zzz);
+  fe_factor factor = fe_factor_of(q_zz);
+  scaled.x = fe_mul_by(p->x, factor);
+  scaled.zz = fe_mul_by(p_zz, factor);
+  fe run = fe_sub(fe_mul(q->x, p_zz), scaled.x), p_zzz = p->zzz;
+  factor = fe_factor_of(q->zzz);
+  scaled.y = fe_mul_by(p->y, factor);
+  scaled.zzz = fe_mul_by(p_zzz, factor);
   fe rise = fe_sub(fe_mul(q->y, p_zzz), scaled.y);
-  scaled.zzz = fe_mul(p_zzz, q_zzz);
   *p = xyzz_add_offset(scaled, run, rise);
 }

@@ -40,6 +40,12 @@ impl<C: Curve> Points<C> {
         self.bytes.is_empty()
     }
 
+    /// The point at `index`, if there are so many.
+    pub fn get(&self, index: usize) -> Option<Affine<C>> {
+        let mut points = self.bytes.chunks_exact(size_of::<Affine<C>>());
+        points.nth(index).map(Affine::from_limb_bytes)
+    }
+
     /// The points in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Affine<C>> + '_ {
         (self.bytes.chunks_exact(Self::POINT_BYTES)).map(Affine::from_limb_bytes)

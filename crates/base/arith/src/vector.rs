@@ -130,7 +130,12 @@ pub trait VectorExt<T: Element>: Sized {
     fn in_buffer(gpu: &Gpu, buffer: Buffer, len: usize) -> Self;
 
     /// A copy of `values` where `queue` runs.
-    fn upload(queue: &Queue, values: &[T]) -> Result<Self>;
+    fn upload(queue: &Queue, values: &[T]) -> Result<Self> {
+        Self::upload_all(queue, &[values])
+    }
+
+    /// A copy of `slices`, end to end, where `queue` runs.
+    fn upload_all(queue: &Queue, slices: &[&[T]]) -> Result<Self>;
 
     /// Room for `len` elements where `queue` runs, to be written before they are read.
     fn unwritten(queue: &Queue, len: usize) -> Result<Self>;
@@ -190,20 +195,20 @@ impl<T: Element> VectorExt<T> for Vector<T> {
         }
     }
 
-    fn upload(queue: &Queue, values: &[T]) -> Result<Self> {
-        Ok(match queue {
-            Queue::Cpu => {
-                let mut vector = Self::unwritten(queue, values.len())?;
+    fn upload_all(queue: &Queue, slices: &[&[T]]) -> Result<Self> {
+        let mut vector = Self::unwritten(queue, slices.iter().map(|slice| slice.len()).sum())?;
+        let mut offset = 0;
+        for bytes in slices.iter().map(|slice| as_bytes(slice)) {
+            if let (Queue::Gpu(stream), Some(resident)) = (queue, vector.device.get()) {
+                stream.upload(bytes, &resident.buffer, offset)?;
+            } else {
                 // Each thread takes the page faults of its own part.
-                let target = vector.host_mut().unwrap_or_default();
-                parallel::copy(as_bytes(values), as_bytes_mut(target));
-                vector
+                let target = as_bytes_mut(vector.host_mut().unwrap_or_default());
+                parallel::copy(bytes, &mut target[offset..][..bytes.len()]);
             }
-            Queue::Gpu(stream) => {
-                let buffer = upload(stream, as_bytes(values))?;
-                Self::in_buffer(stream.gpu(), buffer, values.len())
-            }
-        })
+            offset += bytes.len();
+        }
+        Ok(vector)
     }
 
     fn unwritten(queue: &Queue, len: usize) -> Result<Self> {

@@ -40,6 +40,11 @@ impl Program {
         }
     }
 
+    /// The same text for work-groups of another size.
+    pub fn in_groups_of(self, group: usize) -> Self {
+        Self { group, ..self }
+    }
+
     /// The name that messages use.
     pub fn name(&self) -> &str {
         &self.name
@@ -53,7 +58,12 @@ impl Program {
     /// The whole text as a device with these properties compiles it.
     pub fn text(&self, info: &GpuInfo) -> String {
         format!(
-            "#define GROUP {}u\n#define RESIDENT {}\n#define HAS_PTX {}\n#define IS_CPU {}\n{PRELUDE}\n{}",
+            "{}#define GROUP {}u\n#define RESIDENT {}\n#define HAS_PTX {}\n#define IS_CPU {}\n{PRELUDE}\n{}",
+            std::env::var("X")
+                .unwrap_or_default()
+                .split_whitespace()
+                .map(|it| format!("#define X_{it} 1\n"))
+                .collect::<String>(),
             self.group,
             self.resident,
             u8::from(info.has_ptx),

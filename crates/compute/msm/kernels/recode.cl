@@ -8,9 +8,10 @@
 INLINE digits digits_of(CHUNK_PARAMETERS, u32 i) {
   digits d = {fr_zero(), 0, 0, 0, 0, r.stride};
   if (i >= r.terms * r.vectors) return d;
-  fr scalar = scalars[r.first_scalar + i];
+  u32 vector = r.vectors > 1 ? i / r.terms : 0;
+  fr scalar = scalars[r.first_scalar + i + vector * r.vector_gap];
   if (fr_is_zero(scalar)) return d;
-  u32 vector = r.vectors > 1 ? i / r.terms : 0, point = point_of(CHUNK, i - vector * r.terms);
+  u32 point = point_of(CHUNK, i - vector * r.terms);
   if (point == NOTHING) return d;
 
   scalar = fr_to_plain(scalar);

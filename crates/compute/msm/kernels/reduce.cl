@@ -5,12 +5,18 @@
 // two blocks takes k + 1 independent additions, and the new S_k is the right block's T, which is
 // already in place. Over all levels that is two additions a bucket, the same as a running sum.
 
-KERNEL join_blocks(GLOBAL xyzz *buckets, u32 level, u32 additions) {
-  u32 i = thread_index();
-  if (i >= additions) return;
-  u32 block = i / (level + 1), sum = i % (level + 1);
-  GLOBAL xyzz *left = buckets + (block << (level + 1)) + (1u << sum >> 1);
-  xyzz_add_in_place(left, left + (1u << level));
+// Does the levels from `level` up to `end_level`. A work-group takes 2^span_bits of the `count` buckets,
+// which is a whole number of the last level's blocks.
+KERNEL join_blocks(GLOBAL xyzz *buckets, u32 count, u32 span_bits, u32 level, u32 end_level) {
+  u32 first = group_index() << span_bits, span = min(count - first, 1u << span_bits);
+  NO_UNROLL for (; level < end_level; level++) {
+    NO_UNROLL for (u32 i = thread_in_group(); i < (span >> (level + 1)) * (level + 1); i += GROUP) {
+      u32 block = i / (level + 1), sum = i % (level + 1);
+      GLOBAL xyzz *left = buckets + first + (block << (level + 1)) + (1u << sum >> 1);
+      xyzz_add_in_place(left, left + (1u << level));
+    }
+    group_barrier();
+  }
 }
 
 // Collects T, S_0, S_1, ... of every set; the host does the doublings.

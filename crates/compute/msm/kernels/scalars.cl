@@ -2,8 +2,9 @@
 
 typedef struct {
   u32 terms;          // in each scalar vector
-  u32 vectors;        // scalar vectors, end to end
+  u32 vectors;        // scalar vectors
   u32 first_scalar;
+  u32 vector_gap;     // scalars to skip between one vector and the next
   u32 first_base;
   u32 has_indices;    // whether term i belongs to base indices[i] rather than first_base + i
   u32 has_slots;      // whether base j is point slots[j] of the table rather than point j

@@ -23,5 +23,5 @@ INLINE fe load_x(term_list list, u32 entry) {
 INLINE fe load_y(term_list list, u32 entry) {
   fe y = fe_zero();
   if (entry != NOTHING) y = x_address(list, entry)[max(list.y_offset, 1u)];
-  return fe_select(entry & NEGATIVE, fe_neg(y), y);
+  return fe_neg_if(y, entry);
 }

@@ -3,12 +3,12 @@
 use std::any::TypeId;
 
 use proofmill_arith::{Scalar, Vector, VectorExt, as_bytes};
-use proofmill_device::{Buffer, Device, Gpu, Queue, timeline};
+use proofmill_device::{Buffer, Device, Event, Gpu, Queue, timeline};
 
 use crate::budget::Budget;
 use crate::column::HostPoints;
 use crate::error::{Error, Result};
-use crate::gpu::{Prepared, Running, Scalars};
+use crate::gpu::{Layout, Prepared, Running, Scalars};
 use crate::options::Options;
 use crate::scalars::{Profile, ScalarOps};
 use crate::settings::Plan;
@@ -43,15 +43,18 @@ impl<F: Scalar> AnyVector for Vector<F> {
 
 /// Sums that may still be running.
 pub struct Pending {
-    sums: Sums,
+    /// For each vector of scalars.
+    sums: Vec<Sums>,
+    /// The pass over the last vectors, unless they are done.
     running: Option<Running>,
 }
 
 impl Pending {
-    /// Blocks until the device is done, and fetches the sums.
-    pub fn wait(mut self) -> Result<Sums> {
+    /// Blocks until the device is done, and fetches the sums of each vector of scalars.
+    pub fn wait(mut self) -> Result<Vec<Sums>> {
         if let Some(running) = self.running {
-            running.finish(std::slice::from_mut(&mut self.sums))?;
+            let first = self.sums.len() - running.vectors;
+            running.finish(&mut self.sums[first..])?;
         }
         Ok(self.sums)
     }
@@ -145,10 +148,31 @@ impl<'a> DeviceBases<'a> {
         }
     }
 
-    fn pending(&self, running: Option<Running>) -> Pending {
-        Pending {
-            sums: Sums::zero(&self.curves),
-            running,
+    /// Takes as many vectors at a time as fit the working memory, and leaves the last pass running.
+    fn start(
+        &self,
+        prepared: &Prepared<'_>,
+        buffer: &Buffer,
+        layout: Layout,
+        ready: Option<&Event>,
+        profile: Profile,
+    ) -> Result<Pending> {
+        let mut sums = vec![Sums::zero(&self.curves); layout.vectors];
+        let mut done = 0;
+        loop {
+            let rest = Scalars::Device {
+                buffer,
+                layout: layout.skip(done),
+                ready,
+            };
+            let running = prepared.start(rest, profile)?;
+            let taken = done..done + running.vectors;
+            done = taken.end;
+            if done == layout.vectors {
+                let running = Some(running);
+                return Ok(Pending { sums, running });
+            }
+            running.finish(&mut sums[taken])?;
         }
     }
 
@@ -202,47 +226,37 @@ impl<'a> DeviceBases<'a> {
         if self.bases >= LEAST_TERMS_TO_SAMPLE && prepared.pipeline.heeds_profile {
             profile = scalars.profile_of_samples(&prepared.sample(buffer, first)?);
         }
-        let running = prepared.start(
-            Scalars::Device {
-                buffer,
-                first,
-                ready: None,
-            },
-            profile,
-        )?;
-        self.pending(Some(running)).wait().map(Some)
+        let pending = self.start(prepared, buffer, Layout::single(first), None, profile)?;
+        Ok(pending.wait()?.pop())
     }
 
-    /// Starts the sums for the elements of `vector` from `first` on, after the work so far in `queue`.
+    /// Starts the sums for the scalars at `layout` in `vector`, after the work so far in `queue`.
     pub fn enqueue(
         &self,
         queue: &Queue,
         vector: &dyn AnyVector,
-        first: usize,
+        layout: Layout,
         profile: Profile,
     ) -> Result<Pending> {
         const MISPLACED: &str = "the queue and the vector are on the device of the bases";
-        match (&self.backend, queue) {
-            (Backend::Empty, _) => Ok(self.pending(None)),
+        let sums = match (&self.backend, queue) {
+            (Backend::Empty, _) => vec![Sums::zero(&self.curves); layout.vectors],
             (Backend::Gpu(prepared, _), Queue::Gpu(stream)) => {
-                let scalars = Scalars::Device {
-                    buffer: vector.device_buffer(&prepared.gpu).expect(MISPLACED),
-                    first,
-                    ready: Some(&stream.record()?),
-                };
-                Ok(self.pending(Some(prepared.start(scalars, profile)?)))
+                let buffer = vector.device_buffer(&prepared.gpu).expect(MISPLACED);
+                return self.start(prepared, buffer, layout, Some(&stream.record()?), profile);
             }
             (Backend::Gpu(..), _) => panic!("{MISPLACED}"),
             (Backend::Cpu(columns, _), _) => {
                 let size = columns[0].curve.scalars.field.bytes();
+                let bytes = vector.host_bytes().expect(MISPLACED);
                 let scalars =
-                    &vector.host_bytes().expect(MISPLACED)[first * size..][..self.bases * size];
-                let sums = self.sum_from_host(&[scalars], None)?.remove(0);
-                Ok(Pending {
-                    sums,
-                    running: None,
-                })
+                    |index| &bytes[layout.skip(index).first * size..][..self.bases * size];
+                self.sum_from_host(&Vec::from_iter((0..layout.vectors).map(scalars)), None)?
             }
-        }
+        };
+        Ok(Pending {
+            sums,
+            running: None,
+        })
     }
 }

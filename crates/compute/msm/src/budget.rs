@@ -11,6 +11,8 @@ pub struct Budget {
     pub at_most: usize,
     /// Sums that their owner lets run at once.
     pub concurrency: usize,
+    /// The vectors of scalars that each of those has at most. Tables are chosen for so many.
+    pub vectors: usize,
     /// Whether they must also leave room to upload the scalars.
     pub host_scalars: bool,
 }

@@ -53,6 +53,7 @@ impl<'a> Part<'a> {
                 bytes,
                 at_most,
                 concurrency,
+                vectors: 1,
                 host_scalars: true,
             };
             Ok(Self {

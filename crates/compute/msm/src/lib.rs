@@ -32,6 +32,7 @@
 mod affine;
 mod backend;
 mod bases;
+mod blinder;
 mod budget;
 mod column;
 pub mod combine;
@@ -59,15 +60,16 @@ mod sums;
 
 pub use backend::Pending;
 pub use bases::{Bases, msm, msm_with};
+pub use blinder::Blinder;
 pub use budget::Budget;
 pub use column::Column;
 pub use cpu::cpu_seconds;
 pub use error::{Error, Result};
-pub use gpu::programs;
+pub use gpu::{Layout, programs};
 pub use multiples::{multiples, multiples_program};
 pub use options::{Options, OptionsExt};
 pub use papers::Method;
-pub use parallel::on_each;
+pub use parallel::{map_each, on_each};
 pub use resident::ResidentBases;
 pub use scalars::Profile;
 pub use settings::Plan;

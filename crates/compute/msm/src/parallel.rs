@@ -9,6 +9,21 @@ pub(crate) fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().with_max_len(1).for_each(work);
 }
 
+/// `work(0)` to `work(count - 1)`. The first runs on this thread, which saves the time to wake another,
+/// and each other as a task of the caller's rayon pool.
+pub fn map_each<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let results: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+    first_in_place(count, &|index| *results[index].lock() = Some(work(index)));
+    results.into_iter().filter_map(Mutex::into_inner).collect()
+}
+
+fn first_in_place(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    rayon::in_place_scope(|scope| {
+        (1..count).for_each(|index| scope.spawn(move |_| work(index)));
+        (0..count.min(1)).for_each(work);
+    });
+}
+
 /// Gives `work` each piece of `length` items, with the index of its first.
 pub(crate) fn for_each_piece<T: Send>(
     items: &mut [T],

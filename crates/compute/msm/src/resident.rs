@@ -9,6 +9,7 @@ use crate::backend::{DeviceBases, Pending};
 use crate::budget::Budget;
 use crate::column::Column;
 use crate::error::Result;
+use crate::gpu::Layout;
 use crate::options::Options;
 use crate::scalars::Profile;
 
@@ -48,15 +49,15 @@ impl<'a, F: Scalar> ResidentBases<'a, F> {
         DeviceBases::least_bytes(device, &columns, options)
     }
 
-    /// Starts the sums for the elements of `vector` from `first` on, after the work so far in
+    /// Starts the sums for the scalars at `layout` in `vector`, after the work so far in
     /// `queue`, which is on the same device and made the vector. It does not hold up the queue.
     pub fn enqueue(
         &self,
         queue: &Queue,
         vector: &Vector<F>,
-        first: usize,
+        layout: Layout,
         profile: Profile,
     ) -> Result<Pending> {
-        self.bases.enqueue(queue, vector, first, profile)
+        self.bases.enqueue(queue, vector, layout, profile)
     }
 }

@@ -65,7 +65,7 @@ macro_rules! stage {
 stage!(Digits: Signed "signed", Unsigned "unsigned", Odd "odd");
 stage!(Grouping: Sort "sort", Transpose "transpose");
 stage!(Accumulation: Segments "segments", Rows "rows", Snapped "snapped", Buffer "buffer",
-    Scan "scan", Binary "binary", Window "window", Chain "chain");
+    Scan "scan", Local "local", Binary "binary", Window "window", Chain "chain");
 stage!(Addition: Xyzz "xyzz", Homogeneous "homogeneous", Uniform "uniform");
 stage!(Lazy: Yes "yes", No "no");
 stage!(Reduction: Tree "tree", Ranges "ranges", Layers "layers", Sum "sum");

@@ -116,6 +116,7 @@ fn terms_per_second(curve: &'static CurveOps, device: &Device, points: &[u8]) ->
             bytes,
             at_most: bytes,
             concurrency: 1,
+            vectors: 1,
             host_scalars: true,
         };
         let columns = vec![HostPoints::borrowed(curve, &points)];

@@ -104,11 +104,14 @@ INLINE u32 block_of(pass p, u32 round, u32 pair) {
   return low_bits(index_of(p, round, 2 * pair), p.log_size) >> log_block;
 }
 
-// The twiddle of a block other than the first, or its inverse.
-INLINE fe twiddle(const GLOBAL fe *twiddles, u32 block, bool inverse) {
-  fe z = twiddles[inverse ? block ^ (0x7fffffffu >> leading_zeros(block)) : block];
-  if (inverse) z = fe_neg(z);
-  return z;
+// The twiddle of a block other than the first, or minus its inverse.
+INLINE fe_factor twiddle(const GLOBAL fe_factor *twiddles, u32 block, bool inverse) {
+  return twiddles[inverse ? block ^ (0x7fffffffu >> leading_zeros(block)) : block];
+}
+
+INLINE fe times_twiddle(fe x, fe_factor z, bool inverse) {
+  x = fe_flip_if(x, (u32)inverse << 31);
+  return fe_limbs <= 12 ? fe_mul_by(x, z) : fe_mul_called(x, z.whole);
 }
 
 // (a, b) becomes (a + b, a - b).
@@ -120,24 +123,24 @@ INLINE void sum_and_difference(fe *a, fe *b) {
 
 // The multiplications by twiddles in a round's upper stage and, below, in its lower stage. The
 // twiddle of block 0 is 1, so it is skipped.
-INLINE void twiddle_upper(fe *x, const GLOBAL fe *twiddles, pass p, u32 round, bool inverse) {
+INLINE void twiddle_upper(fe *x, const GLOBAL fe_factor *twiddles, pass p, u32 round, bool inverse) {
   u32 block = block_of(p, round, 0) >> 1;
   if (block == 0) return;
-  fe z = twiddle(twiddles, block, inverse);
-  x[2] = times(x[2], z);
-  x[3] = times(x[3], z);
+  fe_factor z = twiddle(twiddles, block, inverse);
+  x[2] = times_twiddle(x[2], z, inverse);
+  x[3] = times_twiddle(x[3], z, inverse);
 }
 
-INLINE void twiddle_lower(fe *x, const GLOBAL fe *twiddles, pass p, u32 round, bool inverse) {
+INLINE void twiddle_lower(fe *x, const GLOBAL fe_factor *twiddles, pass p, u32 round, bool inverse) {
   UNROLL for (u32 pair = 0; pair < 2; pair++) {
     u32 block = block_of(p, round, pair);
-    if (block != 0) x[2 * pair + 1] = times(x[2 * pair + 1], twiddle(twiddles, block, inverse));
+    if (block != 0) x[2 * pair + 1] = times_twiddle(x[2 * pair + 1], twiddle(twiddles, block, inverse), inverse);
   }
 }
 
 // Cooley-Tukey butterflies, in which (a, b) becomes (a + z b, a - z b) for a twiddle z. It takes
 // the elements of the top round and leaves those of round 0.
-INLINE void split(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
+INLINE void split(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe_factor *twiddles, pass p, bool inverse) {
   NO_UNROLL for (u32 round = round_count(p) - 1;; round--) {
     if (has_upper_stage(p, round)) {
       twiddle_upper(x, twiddles, p, round, inverse);
@@ -157,7 +160,7 @@ INLINE void split(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe *twiddles, p
 // Gentleman-Sande butterflies, in which (a, b) becomes (a + b, z (a - b)). It takes the elements of
 // round 0 and leaves those of the top round. The loop counts down because NVRTC peels a round off
 // one that counts up, which doubles its code.
-INLINE void merge(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe *twiddles, pass p, bool inverse) {
+INLINE void merge(fe *x, IN_SHARED wide_word *tile, const GLOBAL fe_factor *twiddles, pass p, bool inverse) {
   NO_UNROLL for (u32 left = round_count(p) - 1;; left--) {
     u32 round = round_count(p) - 1 - left;
     if (has_lower_stage(p, round)) {

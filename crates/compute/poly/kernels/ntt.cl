@@ -30,7 +30,7 @@ INLINE void scale(fe *x, const GLOBAL fe *powers, table_shape shape, pass p, u32
 }
 
 // A pass on the way from natural to bit-reversed order.
-KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p, u32 inverse,
+KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twiddles, pass p, u32 inverse,
                  const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
@@ -43,7 +43,7 @@ KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles,
 }
 
 // A pass on the way from bit-reversed to natural order.
-KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p, u32 inverse,
+KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twiddles, pass p, u32 inverse,
                  const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
@@ -56,7 +56,7 @@ KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles,
 }
 
 // The last pass of an inverse transform and the first of a forward one, which have the same tiles.
-KERNEL ntt_turn(GLOBAL fe *RESTRICT values, const GLOBAL fe *RESTRICT twiddles, pass p,
+KERNEL ntt_turn(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twiddles, pass p,
                 const GLOBAL fe *RESTRICT powers, table_shape shape) {
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
@@ -84,13 +84,14 @@ KERNEL ntt_reverse(GLOBAL fe *values, u32 count, u32 log_size, u32 log_run) {
   values[there] = a;
 }
 
-// Writes out every power of a table in two parts.
-KERNEL ntt_expand(GLOBAL fe *RESTRICT whole, const GLOBAL fe *RESTRICT powers, table_shape shape) {
+// Writes out every power of a table in two parts, each perhaps as a prepared factor.
+KERNEL ntt_expand(GLOBAL fe *RESTRICT whole, const GLOBAL fe *RESTRICT powers, table_shape shape, u32 as_factors) {
   u32 i = thread_index();
   if (i >> (shape.log_low + shape.log_high) != 0) return;
   fe power = powers[low_bits(i, shape.log_low)];
   if (shape.log_high != 0) power = times(power, powers[(1u << shape.log_low) + (i >> shape.log_low)]);
-  whole[i] = power;
+  if (as_factors) ((GLOBAL fe_factor *)whole)[i] = fe_factor_of(power);
+  else whole[i] = power;
 }
 
 // Sets c[i] = a[i] b[i], where `values` holds the vectors a, b and c end to end.

@@ -14,9 +14,21 @@ typedef struct {
   u32 target;
 } span;
 
+// Several vectors lie end to end, and take the work-groups in turn.
+typedef struct {
+  u32 vectors;
+  u32 columns, rows, partials;  // the length of one in each buffer
+  u32 offset;                   // where the first starts in the output
+} batch;
+
 #define OPERANDS                                                                                       \
   const GLOBAL term *RESTRICT terms, const GLOBAL fe *RESTRICT table, const GLOBAL fe *RESTRICT input, \
-      GLOBAL fe *RESTRICT output, u32 offset
+      GLOBAL fe *RESTRICT output, batch b
+
+INLINE u32 vector_of(batch b) { return group_index() % b.vectors; }
+INLINE u32 group_in_vector(batch b) { return group_index() / b.vectors; }
+INLINE u32 first_input(batch b) { return vector_of(b) * b.columns; }
+INLINE u32 first_output(batch b) { return b.offset + vector_of(b) * b.rows; }
 
 // The sum of every `step`-th term from `start` up to `end`.
 INLINE fe sum_terms(const GLOBAL term *terms, const GLOBAL fe *table, const GLOBAL fe *input, u32 start, u32 end,
@@ -36,7 +48,7 @@ INLINE fe sum_terms(const GLOBAL term *terms, const GLOBAL fe *table, const GLOB
 }
 
 // A team is 2^log_team neighbouring threads, at most a work-group.
-INLINE u32 team_index(u32 log_team) { return thread_index() >> log_team; }
+INLINE u32 team_index(batch b, u32 log_team) { return (group_in_vector(b) * GROUP + thread_in_group()) >> log_team; }
 INLINE u32 member_index(u32 log_team) { return thread_in_group() & ((1u << log_team) - 1); }
 
 // Gives member 0 the sum over its team. Every thread of the work-group must call it, and only once:
@@ -52,48 +64,51 @@ INLINE fe sum_team(IN_SHARED fe *slots, fe sum, u32 log_team) {
 }
 
 // A thread for each row. Rows of more than `longest` terms are left to another kernel.
-KERNEL sparse_scalar(OPERANDS, const GLOBAL u32 *RESTRICT row_starts, u32 rows, u32 longest) {
-  u32 row = thread_index();
-  if (row >= rows) return;
+KERNEL sparse_scalar(OPERANDS, const GLOBAL u32 *RESTRICT row_starts, u32 longest) {
+  u32 row = team_index(b, 0);
+  if (row >= b.rows) return;
   u32 start = row_starts[row], end = row_starts[row + 1];
-  if (end - start <= longest) output[offset + row] = sum_terms(terms, table, input, start, end, 1);
+  if (end - start <= longest) output[first_output(b) + row] = sum_terms(terms, table, input + first_input(b), start, end, 1);
 }
 
 // A team for each row.
-KERNEL sparse_vector(OPERANDS, const GLOBAL u32 *RESTRICT row_starts, u32 rows, u32 log_team) {
+KERNEL sparse_vector(OPERANDS, const GLOBAL u32 *RESTRICT row_starts, u32 log_team) {
   SHARED fe slots[GROUP];
-  u32 row = team_index(log_team), member = member_index(log_team), start = 0, end = 0;
-  if (row < rows) {
+  u32 row = team_index(b, log_team), member = member_index(log_team), start = 0, end = 0;
+  if (row < b.rows) {
     start = row_starts[row];
     end = row_starts[row + 1];
   }
-  fe sum = sum_team(slots, sum_terms(terms, table, input, start + member, end, 1u << log_team), log_team);
-  if (row < rows && member == 0) output[offset + row] = sum;
+  fe sum = sum_terms(terms, table, input + first_input(b), start + member, end, 1u << log_team);
+  sum = sum_team(slots, sum, log_team);
+  if (row < b.rows && member == 0) output[first_output(b) + row] = sum;
 }
 
 // A team for each piece of a long row.
 KERNEL sparse_balanced(OPERANDS, const GLOBAL span *RESTRICT pieces, u32 count, u32 log_team,
                        GLOBAL fe *RESTRICT partials) {
   SHARED fe slots[GROUP];
-  u32 team = team_index(log_team), member = member_index(log_team);
+  u32 team = team_index(b, log_team), member = member_index(log_team);
   span piece = {0, 0, 0};
   if (team < count) piece = pieces[team];
-  fe sum = sum_team(slots, sum_terms(terms, table, input, piece.start + member, piece.end, 1u << log_team), log_team);
+  fe sum = sum_terms(terms, table, input + first_input(b), piece.start + member, piece.end, 1u << log_team);
+  sum = sum_team(slots, sum, log_team);
   if (team >= count || member != 0) return;
   if (piece.target & TO_PARTIALS) {
-    partials[piece.target ^ TO_PARTIALS] = sum;
+    partials[vector_of(b) * b.partials + (piece.target ^ TO_PARTIALS)] = sum;
   } else {
-    output[offset + piece.target] = sum;
+    output[first_output(b) + piece.target] = sum;
   }
 }
 
 // A work-group for each row that was cut. Its span is a range of partial sums.
 KERNEL sparse_join(const GLOBAL fe *RESTRICT partials, const GLOBAL span *RESTRICT cut_rows,
-                   GLOBAL fe *RESTRICT output, u32 offset) {
+                   GLOBAL fe *RESTRICT output, batch b) {
   SHARED fe slots[GROUP];
-  span row = cut_rows[group_index()];
+  span row = cut_rows[group_in_vector(b)];
+  partials += vector_of(b) * b.partials;
   fe sum = fe_zero();
   NO_UNROLL for (u32 i = row.start + thread_in_group(); i < row.end; i += GROUP) sum = fe_add(sum, partials[i]);
   sum = sum_team(slots, sum, 31 - leading_zeros(GROUP));
-  if (thread_in_group() == 0) output[offset + row.target] = sum;
+  if (thread_in_group() == 0) output[first_output(b) + row.target] = sum;
 }

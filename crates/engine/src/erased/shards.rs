@@ -1,4 +1,4 @@
-//! One Groth16 proof from a cluster's workers. Their sums travel as [limbs](super::limbs): three
+//! One Groth16 proof from a cluster's workers. Their sums travel as [limbs](super::limbs): two
 //! points of G1, then one of G2.
 
 use proofmill_device::Devices;
@@ -75,7 +75,7 @@ pub fn assemble(key: &Key, public: Source, sums: &[&[u64]]) -> Result<Proof> {
         let sums = sums.iter().enumerate().map(|(shard, limbs)| read_sums::<E>(shard, limbs));
         let sums = sums.collect::<Result<Vec<_>>>()?;
         let public = public.parse::<E>(key.info().public)?;
-        let proof = Assembler::new(proving_key::<E>(key)?).assemble(&public, &sums)?;
+        let proof = Assembler::new(&proving_key::<E>(key)?).assemble(&public, &sums)?;
         Ok(to_texts(&proof, &public))
     })
 }
@@ -94,15 +94,16 @@ fn proving_key<E: SnarkjsCurve>(key: &Key) -> Result<ProvingKey<E>> {
 
 fn read_sums<E: SnarkjsCurve>(shard: usize, limbs: &[u64]) -> Result<PartialSums<E>> {
     let width = point_width::<E::G1Curve>();
-    if limbs.len() != 3 * width + point_width::<E::G2Curve>() {
-        let problem = format_args!("the sums from shard {shard} are not four points of this curve");
+    if limbs.len() != 2 * width + point_width::<E::G2Curve>() {
+        let problem =
+            format_args!("the sums from shard {shard} are not three points of this curve");
         return Err(Error::new(ErrorKind::Worker, problem));
     }
     let read = || -> std::result::Result<_, PointFault> {
         let in_g1 = |index: usize| read_coordinates(&limbs[index * width..][..width]);
         Ok(PartialSums {
-            in_g1: [in_g1(0)?, in_g1(1)?, in_g1(2)?],
-            in_g2: read_coordinates(&limbs[3 * width..])?,
+            in_g1: [in_g1(0)?, in_g1(1)?],
+            in_g2: read_coordinates(&limbs[2 * width..])?,
         })
     };
     Ok(read().map_err(|fault| AssemblyError::Sum { shard, fault })?)

@@ -117,6 +117,24 @@ impl<E: PairingCurve> Prover<E> {
         self.0.describe()
     }
 
+    /// The same key for any number of proofs with no tables, which is loaded when first wanted.
+    pub(super) fn for_later(&self, devices: &Devices) -> Self {
+        let protocol = Groth16 {
+            key: self.0.protocol().key.clone(),
+            options: Options::default().no_table(),
+        };
+        Self(Failover::unloaded(protocol, devices))
+    }
+
+    /// Loads the key if it is not on its devices. The next proof would meet any error again.
+    pub(super) fn warm(&self) {
+        _ = self.0.current();
+    }
+
+    pub(super) fn erase(&self) {
+        self.0.erase();
+    }
+
     pub(crate) fn abandon(self) {
         self.0.abandon();
     }

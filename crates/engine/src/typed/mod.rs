@@ -6,6 +6,7 @@ pub(crate) mod cores;
 #[cfg(feature = "witness")]
 pub mod full_prove;
 pub mod groth16;
+pub mod kept;
 pub mod shockwave;
 
 pub use batch::for_each_index;

@@ -24,10 +24,9 @@ pub use error::Error;
 pub use json::{ProofFile, VerifyingKeyFile};
 pub use lagrange::Domain;
 pub use proof::{Proof, VerifyingKey, terms_merge};
-pub use proofmill_poly::sparse::Entry;
 pub use prover::{
     Assembler, AssemblyError, BareKey, Constraints, KeyShard, PartialSums, PreparedKey, ProvingKey,
-    check_count,
+    Term, check_count,
 };
 pub use queries::Queries;
 pub use random::secret_scalar;

@@ -21,3 +21,12 @@ pub fn secret_scalar<F: PrimeField>() -> Result<F, Error> {
         }
     }
 }
+
+/// A weight for one of several equations that are checked together.
+pub(crate) fn weight<F: PrimeField>() -> Result<F, Error> {
+    let mut bytes = [0; 16];
+    OsRng
+        .try_fill_bytes(&mut bytes)
+        .map_err(Error::Randomness)?;
+    Ok(u128::from_le_bytes(bytes).into())
+}

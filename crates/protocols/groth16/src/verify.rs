@@ -9,20 +9,27 @@
 //! The lines of γ and δ and the Miller loop of the last factor depend only on the key. That leaves
 //! three Miller loops and one final exponentiation for each proof. The loops and the subgroup
 //! checks run side by side, since on a GPU they would otherwise be half of a small proof's time.
+//!
+//! Several proofs are checked together by raising each one's equation to a weight, and multiplying
+//! them. The last three factors then merge, which leaves one loop for each proof. The first weight is
+//! one, and the others are random with 128 bits, so a false equation passes with a chance of 2⁻¹²⁸.
 
-use ark_ec::pairing::MillerLoopOutput;
 use ark_ec::short_weierstrass::{Affine, Projective};
-use ark_ec::{AffineRepr, VariableBaseMSM};
-use ark_ff::{One, Zero};
+use ark_ec::{AffineRepr, CurveGroup, VariableBaseMSM};
+use ark_ff::{One, PrimeField, Zero};
 use proofmill_arith::{Curve, ElementExt, PairingCurve};
 use proofmill_formats::{Rejection, forgeable_keys_are_allowed};
+use proofmill_msm::map_each;
 
 use crate::error::Error;
 use crate::proof::{Proof, VerifyingKey};
+use crate::random::weight;
 
 /// A verifying key, prepared for many proofs.
 #[derive(Clone, Debug)]
 pub struct Verifier<E: PairingCurve> {
+    alpha: E::G1Affine,
+    beta: E::G2Prepared,
     minus_alpha_beta: E::TargetField,
     gamma: E::G2Prepared,
     delta: E::G2Prepared,
@@ -30,11 +37,21 @@ pub struct Verifier<E: PairingCurve> {
     refuses_key: bool,
 }
 
+/// What a check needs of the public signals of one or more proofs.
+pub(crate) struct Statement<E: PairingCurve> {
+    weights: Vec<E::ScalarField>,
+    /// The Miller loops that need no proof.
+    product: E::TargetField,
+}
+
 impl<E: PairingCurve> Verifier<E> {
     /// Prepares `key`, which is trusted. The file readers have checked its points.
     pub fn new(key: &VerifyingKey<E>) -> Self {
+        let beta = key.beta_g2.into();
         Self {
-            minus_alpha_beta: miller_loop::<E>(-key.alpha_g1, key.beta_g2.into()),
+            alpha: key.alpha_g1,
+            minus_alpha_beta: E::miller_product(&[(-key.alpha_g1, &beta)]),
+            beta,
             gamma: key.gamma_g2.into(),
             delta: key.delta_g2.into(),
             ic: key.ic.clone(),
@@ -64,62 +81,70 @@ impl<E: PairingCurve> Verifier<E> {
                 found: public.len(),
             }));
         }
-        self.check(self.statement(self.public_point(public)), proof)
-    }
-
-    /// X, for as many public signals as the key has.
-    pub(crate) fn public_point(&self, public: &[E::ScalarField]) -> E::G1 {
-        combine(&self.ic[1..], public) + self.ic[0]
-    }
-
-    /// The factors that need no proof.
-    pub(crate) fn statement(&self, x: E::G1) -> E::TargetField {
-        miller_loop::<E>((-x).into(), self.gamma.clone()) * self.minus_alpha_beta
-    }
-
-    pub(crate) fn check(&self, statement: E::TargetField, proof: &Proof<E>) -> Result<(), Error> {
         // Loops that take any reduced coordinates need not wait for the rest of the checks.
         let is_reduced = proof.a.is_reduced() && proof.b.is_reduced() && proof.c.is_reduced();
-        let checks_come_first = !(E::LOOP_TAKES_ANY_POINT && is_reduced);
-        if checks_come_first {
+        let holds = || self.holds_for(public, proof);
+        let (holds, valid) = if E::LOOP_TAKES_ANY_POINT && is_reduced {
+            rayon::join(holds, || proof.validate())
+        } else {
             proof.validate()?;
-        }
-        let (product, valid) = rayon::join(
-            || {
-                let (of_b, of_c) = rayon::join(
-                    || {
-                        if proof.b.is_zero() {
-                            E::TargetField::one()
-                        } else {
-                            miller_loop::<E>(proof.a, proof.b.into())
-                        }
-                    },
-                    || miller_loop::<E>(-proof.c, self.delta.clone()),
-                );
-                E::final_exponentiation(MillerLoopOutput(of_b * of_c * statement))
-            },
-            || {
-                if checks_come_first {
-                    Ok(())
-                } else {
-                    proof.validate()
-                }
-            },
-        );
+            (holds(), Ok(()))
+        };
         valid?;
-        match product {
-            Some(product) if product.0.is_one() => Ok(()),
-            _ => Err(Error::InvalidProof),
+        holds.then_some(()).ok_or(Error::InvalidProof)
+    }
+
+    /// For at least one list of as many public signals as the key has.
+    pub(crate) fn statement(&self, publics: &[&[E::ScalarField]]) -> Result<Statement<E>, Error> {
+        if let [public] = publics {
+            return Ok(self.lone_statement(public));
+        }
+        let mut weights = vec![E::ScalarField::one()];
+        let mut signals = [&weights, publics[0]].concat();
+        for public in &publics[1..] {
+            let weight = weight()?;
+            weights.push(weight);
+            signals[0] += weight;
+            (signals[1..].iter_mut().zip(*public))
+                .for_each(|(sum, signal)| *sum += weight * signal);
+        }
+        let [x, alpha] = [combine(&self.ic, &signals), self.alpha * signals[0]];
+        let pairs = [((-x).into(), &self.gamma), ((-alpha).into(), &self.beta)];
+        let product = E::miller_product(&pairs);
+        Ok(Statement { weights, product })
+    }
+
+    fn lone_statement(&self, public: &[E::ScalarField]) -> Statement<E> {
+        let x = combine(&self.ic[1..], public) + self.ic[0];
+        Statement {
+            weights: vec![E::ScalarField::one()],
+            product: E::miller_product(&[((-x).into(), &self.gamma)]) * self.minus_alpha_beta,
         }
     }
-}
 
-/// The identity pairs to 1, which arkworks knows for BN and BLS12 curves but not for MNT4.
-fn miller_loop<E: PairingCurve>(p: E::G1Affine, q: E::G2Prepared) -> E::TargetField {
-    if p.is_zero() {
-        return E::TargetField::one();
+    /// Whether the equation holds for one proof. It does not check the points.
+    pub(crate) fn holds_for(&self, public: &[E::ScalarField], proof: &Proof<E>) -> bool {
+        self.holds(&self.lone_statement(public), std::slice::from_ref(proof))
     }
-    E::miller_loop(p, q).0
+
+    /// Whether the equations hold for the proofs of `statement`, whose points are in their groups.
+    pub(crate) fn holds(&self, statement: &Statement<E>, proofs: &[Proof<E>]) -> bool {
+        assert_eq!(statement.weights.len(), proofs.len());
+        let factor = |index: usize| match proofs.get(index) {
+            Some(proof) if proof.b.is_zero() => E::TargetField::one(),
+            Some(proof) => {
+                let a = proof.a.mul_bigint(statement.weights[index].into_bigint());
+                E::miller_product(&[(a.into_affine(), &proof.b.into())])
+            }
+            None => {
+                let points = Vec::from_iter(proofs.iter().map(|proof| proof.c));
+                let c = combine(&points, &statement.weights);
+                E::miller_product(&[((-c).into(), &self.delta)])
+            }
+        };
+        let factors = map_each(proofs.len() + 1, factor);
+        E::pairs_to_one(factors.iter().product::<E::TargetField>() * statement.product)
+    }
 }
 
 /// Σ signalⱼ·pointⱼ. Circuits often publish a hash bit by bit, so bits cost at most an addition.

@@ -4,7 +4,7 @@ KERNEL field_operations(const GLOBAL fe *left, const GLOBAL fe *right, GLOBAL fe
   u32 i = thread_index();
   if (i >= count) return;
   fe a = left[i], b = right[i];
-  results += 7 * i;
+  results += 8 * i;
   results[0] = fe_add(a, b);
   results[1] = fe_sub(a, b);
   results[2] = fe_neg(a);
@@ -12,6 +12,7 @@ KERNEL field_operations(const GLOBAL fe *left, const GLOBAL fe *right, GLOBAL fe
   results[4] = fe_sqr(a);
   results[5] = fe_cross(a, b, fe_twice(b), b);
   results[6] = fe_inverse(a);
+  results[7] = fe_mul_by(a, fe_factor_of(b));
 }
 
 // Doubling first gives the points a zz other than one.

@@ -108,5 +108,9 @@ impl Words for Avx512 {
         fn equal(a: __m512i, b: __m512i) -> Mask { _mm512_cmpeq_epi64_mask(a, b) }
         fn is_negative(a: __m512i) -> Mask { _mm512_cmplt_epi64_mask(a, _mm512_setzero_si512()) }
         fn select(mask: Mask, set: __m512i, clear: __m512i) -> __m512i { _mm512_mask_blend_epi64(mask, clear, set) }
+        fn permute(pair: [__m512i; 2], sources: [u8; LANES]) -> __m512i {
+            let sources = _mm512_cvtepu8_epi64(_mm_cvtsi64_si128(i64::from_le_bytes(sources)));
+            _mm512_permutex2var_epi64(pair[0], sources, pair[1])
+        }
     }
 }

@@ -40,8 +40,8 @@ pub(super) struct Ifma<W, const N: usize, const L: usize> {
     negated_inverse: u64,
 }
 
-/// The columns of a product, low half and high. Each sums at most 6 L terms of 52 bits.
-type Wide<V, const L: usize> = [[V; L]; 2];
+/// The columns of a sum of products, low half and high. Each has room for 2^11 terms of 52 bits.
+pub(super) type Wide<V, const L: usize> = [[V; L]; 2];
 
 impl<W: Words, const N: usize, const L: usize> Ifma<W, N, L> {
     pub fn new(words: W, modulus: [u64; N]) -> Self {
@@ -120,14 +120,14 @@ impl<W: Words, const N: usize, const L: usize> Ifma<W, N, L> {
     }
 
     #[inline(always)]
-    fn add_product(&self, t: &mut Wide<W::Vector, L>, a: [W::Vector; L], b: [W::Vector; L]) {
+    pub fn add_product(&self, t: &mut Wide<W::Vector, L>, a: [W::Vector; L], b: [W::Vector; L]) {
         unrolled!(row < L => { self.add_row(t, row, a, b[row]); });
     }
 
     /// The Montgomery reduction t / R' modulo p, which is below t / R' + p. Each step adds the
     /// multiple m p that clears the lowest column, and carries that column into the next.
     #[inline(always)]
-    fn divided(&self, mut t: Wide<W::Vector, L>) -> [W::Vector; L] {
+    pub fn divided(&self, mut t: Wide<W::Vector, L>) -> [W::Vector; L] {
         let w = self.words;
         let p = self.multiple::<1>();
         unrolled!(row < L => {
@@ -151,6 +151,14 @@ impl<W: Words, const N: usize, const L: usize> Ifma<W, N, L> {
                 self.divided(t)
             },
         )
+    }
+
+    /// Lane i gets value `sources[i]` of the sixteen in `pair`.
+    #[inline(always)]
+    pub fn permute(&self, pair: [&[W::Vector; L]; 2], sources: [u8; LANES]) -> [W::Vector; L] {
+        let mut limbs = self.zero();
+        unrolled!(i < L => { limbs[i] = self.words.permute([pair[0][i], pair[1][i]], sources); });
+        limbs
     }
 
     /// K p in every lane.

@@ -20,6 +20,7 @@ mod limbs;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod montgomery;
 mod portable;
+pub(crate) mod sextic;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -40,6 +40,8 @@ pub(super) trait Words: Copy + Send + Sync + 'static {
     fn equal(self, a: Self::Vector, b: Self::Vector) -> Mask;
     fn is_negative(self, a: Self::Vector) -> Mask;
     fn select(self, mask: Mask, set: Self::Vector, clear: Self::Vector) -> Self::Vector;
+    /// Lane i gets word `sources[i]` of the sixteen in `pair`.
+    fn permute(self, pair: [Self::Vector; 2], sources: [u8; LANES]) -> Self::Vector;
 }
 
 /// The emulation, which runs on any processor.
@@ -138,5 +140,10 @@ impl Words for Plain {
     #[inline(never)]
     fn select(self, mask: Mask, set: Array, clear: Array) -> Array {
         from_fn(|lane| [clear, set][usize::from(mask >> lane & 1)][lane])
+    }
+
+    #[inline(never)]
+    fn permute(self, pair: [Array; 2], sources: [u8; LANES]) -> Array {
+        sources.map(|source| pair.as_flattened()[usize::from(source)])
     }
 }

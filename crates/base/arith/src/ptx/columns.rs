@@ -115,7 +115,8 @@ impl Columns {
         mut carry: bool,
     ) {
         let length = (self.bound.bits().div_ceil(32) as usize).min(self.halves[0].len());
-        let half = &mut self.halves[column % 2];
+        let parity = column % 2;
+        let half = &mut self.halves[parity];
         for &word in row.iter().step_by(2) {
             let low = half[column];
             let high = half[column + 1];
@@ -134,7 +135,9 @@ impl Columns {
             column += 2;
         }
         while carry {
-            let cell = &mut half[column];
+            // Neither half can overflow its top word, so a carry there joins whichever has one.
+            let joins_other = column + 1 == length && self.halves[parity][column].most == 0;
+            let cell = &mut self.halves[parity ^ usize::from(joins_other)][column];
             column += 1;
             carry = cell.most == u32::MAX && column < length;
             *cell = Cell {

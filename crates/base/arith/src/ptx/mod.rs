@@ -12,15 +12,25 @@ mod tests;
 
 use crate::FieldSpec;
 
-/// C definitions of the field's `add`, `sub`, `mul`, `sqr`, `dot` and `to_plain`, for a type `name`.
+/// C definitions of the routines that `kernels/field.cl` otherwise writes in C, for a type `name`.
 pub(crate) fn functions(field: &FieldSpec, name: &str) -> String {
+    use montgomery::{product_by_factor, sum_of_products, sum_of_squares};
+    let reduced = || montgomery::reduced(field);
+    let loose = || montgomery::loose(field);
     [
         ("add", montgomery::add(field)),
         ("sub", montgomery::sub(field)),
-        ("mul", montgomery::sum_of_products(field, 1)),
-        ("dot", montgomery::sum_of_products(field, 2)),
-        ("sqr", montgomery::square(field)),
+        ("flip_if", montgomery::flip_if(field)),
+        ("mul", sum_of_products(field, 1, reduced())),
+        ("mul_loose", sum_of_products(field, 1, loose())),
+        ("dot", sum_of_products(field, 2, reduced())),
+        ("sqr", sum_of_squares(field, 1, reduced())),
+        ("sqr_loose", sum_of_squares(field, 1, loose())),
+        ("squares", sum_of_squares(field, 2, reduced())),
         ("to_plain", montgomery::to_plain(field)),
+        ("over_h", montgomery::over_h(field)),
+        ("mul_halves", product_by_factor(field, reduced())),
+        ("mul_halves_loose", product_by_factor(field, loose())),
     ]
     .map(|(operation, routine)| routine.function(name, operation))
     .concat()

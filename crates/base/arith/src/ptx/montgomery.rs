@@ -1,8 +1,9 @@
-//! The field's routines. All take and return values in [0, p), with R = 2^(32 limbs).
+//! The field's routines, with R = 2^(32 limbs). `kernels/field.cl` gives the range of each.
 //!
-//! Results are fully reduced because the last subtraction runs on the adder pipe beside other
-//! warps' multiplications, and so costs next to nothing. What is saved is multiplications: with n
-//! limbs a product takes 2n^2 + n, a square (3n^2 + 3n) / 2, and a sum of two products 3n^2 + n.
+//! A wide multiplication takes four of a scheduler's cycles and any other instruction one, with no
+//! overlap, so both kinds count. With n limbs a product takes 2n^2 + n multiplications, a square
+//! (3n^2 + 3n) / 2, and a sum of two products 3n^2 + n. Preparing a factor takes (n^2 + n) / 2, and
+//! saves as many in each product by it.
 //!
 //! The reduction is that of Montgomery, "Modular multiplication without trial division" (1985),
 //! done a word at a time between the rows of the product. Sums of products follow Longa, "Efficient
@@ -28,14 +29,29 @@ fn words_for(field: &FieldSpec, most: &BigUint) -> usize {
     field.limbs().max(most.bits().div_ceil(32) as usize)
 }
 
-/// Ends the routine with `value` mod p, where `value` is at most `most`, a small multiple of p.
+/// The largest value below p.
+pub(super) fn reduced(field: &FieldSpec) -> BigUint {
+    field.modulus() - 1u8
+}
+
+/// The largest factor of a product. Where R >= 4p, two below 2p give a product below 2p with no
+/// subtraction at all.
+pub(super) fn loose(field: &FieldSpec) -> BigUint {
+    if field.bits() + 2 <= 32 * field.limbs() {
+        field.modulus() * 2u8 - 1u8
+    } else {
+        field.modulus().clone()
+    }
+}
+
+/// Ends the routine with `value` mod p, brought down from at most `most` to at most `wanted`.
 fn return_reduced(
     mut code: Routine,
     field: &FieldSpec,
     mut value: Vec<Word>,
-    mut most: BigUint,
+    [mut most, wanted]: [BigUint; 2],
 ) -> Routine {
-    while most >= *field.modulus() {
+    while most > wanted {
         // One word more than an element holds the sign of the difference.
         let difference = code.ripple(
             Operation::Sub,
@@ -59,19 +75,20 @@ fn return_reduced(
     code
 }
 
-/// Ends the routine with T / R mod p, where T is at most `most` and is `initial` plus what
-/// `add_rows` adds. That is called before each column is cleared, and must not touch earlier ones.
+/// Ends the routine with T / 2^(32 `columns`) mod p, as a value of at most `wanted`. T is at most `most`,
+/// and is `initial` plus what `add_rows` adds. That is called before each column is cleared, and must
+/// not touch earlier ones.
 fn return_divided(
     mut code: Routine,
     field: &FieldSpec,
+    columns: usize,
     initial: &[Word],
-    most: BigUint,
+    [most, wanted]: [BigUint; 2],
     add_rows: impl Fn(&mut Routine, &mut Columns, usize),
 ) -> Routine {
-    let limbs = field.limbs();
     let modulus = field.modulus();
-    let mut sum = Columns::new(initial, 2 * limbs + 1);
-    for column in 0..limbs {
+    let mut sum = Columns::new(initial, field.limbs() + columns + 1);
+    for column in 0..columns {
         add_rows(&mut code, &mut sum, column);
         sum.clear_column(
             &mut code,
@@ -81,10 +98,10 @@ fn return_divided(
             field.negated_inverse(),
         );
     }
-    // The multiple of p that was added is at most (R - 1) p.
-    let most = (most + (modulus << (32 * limbs)) - modulus) >> (32 * limbs);
-    let value = sum.finish(&mut code, limbs, words_for(field, &most));
-    return_reduced(code, field, value, most)
+    // p was added fewer times than the divisor.
+    let most = (most + (modulus << (32 * columns)) - modulus) >> (32 * columns);
+    let value = sum.finish(&mut code, columns, words_for(field, &most));
+    return_reduced(code, field, value, [most, wanted])
 }
 
 /// x0 + x1 mod p. The sum is at most 2p - 2, so one conditional subtraction reduces it.
@@ -97,7 +114,7 @@ pub(super) fn add(field: &FieldSpec) -> Routine {
         &code.argument(1),
         words_for(field, &most),
     );
-    return_reduced(code, field, sum, most)
+    return_reduced(code, field, sum, [most, reduced(field)])
 }
 
 /// x0 - x1 mod p, with p added back if the difference is negative.
@@ -111,22 +128,43 @@ pub(super) fn sub(field: &FieldSpec) -> Routine {
         limbs + 1,
     );
     // The extra word is all ones if the difference is negative, and zero otherwise.
-    let correction: Vec<_> = (modulus_words(field).into_iter())
-        .map(|word| code.plain(Operation::And(difference[limbs], word)))
-        .collect();
-    code.result = code.ripple(Operation::Add, &difference, &correction, limbs);
+    let (value, sign) = difference.split_at(limbs);
+    code.result = code.ripple_if(
+        sign[0],
+        Operation::Add,
+        [value, &modulus_words(field), value],
+    );
     code
 }
 
+/// p - x0 if the flag's top bit is set, and otherwise x0.
+pub(super) fn flip_if(field: &FieldSpec) -> Routine {
+    let mut code = Routine::new(field.limbs(), 1);
+    let x = code.argument(0);
+    code.result = code.ripple_if(Word::Flag, Operation::Sub, [&modulus_words(field), &x, &x]);
+    code
+}
+
+/// A lone product's factors may be loose, and those of a sum may equal p.
+fn largest_factor(field: &FieldSpec, products: usize) -> BigUint {
+    if products == 1 {
+        loose(field)
+    } else {
+        field.modulus().clone()
+    }
+}
+
 /// (x0 x1 + x2 x3 + ...) / R, with one reduction for all `products`.
-pub(super) fn sum_of_products(field: &FieldSpec, products: usize) -> Routine {
-    let largest = field.modulus() - 1u8;
+pub(super) fn sum_of_products(field: &FieldSpec, products: usize, wanted: BigUint) -> Routine {
+    let largest = largest_factor(field, products);
     let code = Routine::new(field.limbs(), 2 * products);
+    let bounds = [largest.pow(2) * products, wanted];
     return_divided(
         code,
         field,
+        field.limbs(),
         &[],
-        largest.pow(2) * products,
+        bounds,
         |code, sum, column| {
             for product in 0..products {
                 let row = code.argument(2 * product);
@@ -137,42 +175,82 @@ pub(super) fn sum_of_products(field: &FieldSpec, products: usize) -> Routine {
     )
 }
 
-/// x^2 / R. With B = 2^32, x^2 is the sum of x_i B^(2i) (x_i + 2B floor(x / B^(i+1))), which has
-/// each cross product once. The doubled words need a spare top bit.
-pub(super) fn square(field: &FieldSpec) -> Routine {
+/// (x0^2 + x1^2 + ...) / R. With B = 2^32, x^2 is the sum of x_i B^(2i) (x_i + 2B floor(x / B^(i+1))),
+/// which has each cross product once. The doubled words need a spare top bit.
+pub(super) fn sum_of_squares(field: &FieldSpec, squares: usize, wanted: BigUint) -> Routine {
     let limbs = field.limbs();
-    let largest = field.modulus() - 1u8;
-    let mut code = Routine::new(limbs, 1);
-    let x = code.argument(0);
-    if field.modulus().bits() == 32 * limbs as u64 {
-        return return_divided(code, field, &[], largest.pow(2), |code, sum, i| {
-            sum.add_row(code, i, x[i], &x, &largest)
+    let largest = largest_factor(field, squares);
+    let bounds = [largest.pow(2) * squares, wanted];
+    let mut code = Routine::new(limbs, squares);
+    let arguments = Vec::from_iter((0..squares).map(|index| code.argument(index)));
+    if largest.bits() == 32 * limbs as u64 {
+        return return_divided(code, field, limbs, &[], bounds, |code, sum, i| {
+            (arguments.iter()).for_each(|x| sum.add_row(code, i, x[i], x, &largest));
         });
     }
-    let doubled: Vec<_> = (2..limbs)
-        .map(|j| {
-            code.plain(Operation::Doubled {
-                low: x[j - 1],
-                high: x[j],
-            })
+    let mut double = |pair: &[Word]| {
+        code.plain(Operation::Doubled {
+            low: pair[0],
+            high: pair[1],
         })
+    };
+    let doubled: Vec<Vec<_>> = (arguments.iter())
+        .map(|x| x[1..].windows(2).map(&mut double).collect())
         .collect();
-    return_divided(code, field, &[], largest.pow(2), |code, sum, i| {
-        let mut row = vec![x[i]];
-        if i + 1 < limbs {
-            row.push(code.plain(Operation::Doubled {
-                low: ZERO,
-                high: x[i + 1],
-            }));
-            row.extend(&doubled[i..]);
+    return_divided(code, field, limbs, &[], bounds, |code, sum, i| {
+        for (x, doubled) in arguments.iter().zip(&doubled) {
+            let mut row = vec![x[i]];
+            if i + 1 < limbs {
+                row.push(code.plain(Operation::Doubled {
+                    low: ZERO,
+                    high: x[i + 1],
+                }));
+                row.extend(&doubled[i..]);
+            }
+            sum.add_row(code, 2 * i, x[i], &row, &((&largest >> (32 * i)) * 2u8));
         }
-        sum.add_row(code, 2 * i, x[i], &row, &((&largest >> (32 * i)) * 2u8));
     })
+}
+
+/// x0 x1 / R, where x2 = x1 / H and H^2 = R. With x0 = low + high H, that is (low x2 + high x1) / H,
+/// so only half the columns are cleared.
+pub(super) fn product_by_factor(field: &FieldSpec, wanted: BigUint) -> Routine {
+    let half = field.limbs() / 2;
+    let quotient = &largest_quotient(field);
+    let largest = loose(field);
+    let code = Routine::new(field.limbs(), 3);
+    let [x, whole, divided] = [0, 1, 2].map(|index| code.argument(index));
+    let most = (quotient << (32 * half)) - quotient + (&largest >> (32 * half)) * &largest;
+    return_divided(
+        code,
+        field,
+        half,
+        &[],
+        [most, wanted],
+        |code, sum, column| {
+            sum.add_row(code, column, x[column], &divided, quotient);
+            sum.add_row(code, column, x[half + column], &whole, &largest);
+        },
+    )
+}
+
+/// A bound on (x + m p) / H, for a loose x and m below H.
+pub(super) fn largest_quotient(field: &FieldSpec) -> BigUint {
+    field.modulus() + ((loose(field) - field.modulus()) >> (16 * field.limbs()))
+}
+
+/// x / H, with no final subtraction.
+pub(super) fn over_h(field: &FieldSpec) -> Routine {
+    let code = Routine::new(field.limbs(), 1);
+    let x = code.argument(0);
+    let bounds = [loose(field), largest_quotient(field)];
+    return_divided(code, field, field.limbs() / 2, &x, bounds, |_, _, _| {})
 }
 
 /// x / R, which leaves Montgomery form.
 pub(super) fn to_plain(field: &FieldSpec) -> Routine {
     let code = Routine::new(field.limbs(), 1);
     let x = code.argument(0);
-    return_divided(code, field, &x, field.modulus() - 1u8, |_, _, _| {})
+    let bounds = [reduced(field), reduced(field)];
+    return_divided(code, field, field.limbs(), &x, bounds, |_, _, _| {})
 }

@@ -8,6 +8,8 @@ pub(super) enum Word {
     Constant(u32),
     /// A limb of the arguments, counted through all of them.
     Input(usize),
+    /// A further argument of one word, which some routines have.
+    Flag,
     Register(usize),
 }
 
@@ -25,7 +27,6 @@ pub(super) enum Operation {
     MulLow(Word, Word),
     /// Both words of the product, in this register and the next.
     MulWide(Word, Word),
-    And(Word, Word),
     /// The high word of `(high:low) << 1`.
     Doubled {
         low: Word,
@@ -46,6 +47,14 @@ pub(super) struct Instruction {
     pub target: usize,
     pub carry_in: bool,
     pub carry_out: bool,
+    pub condition: Option<Condition>,
+}
+
+/// The operation runs only if `test` is negative, and otherwise the target becomes `otherwise`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Condition {
+    pub test: Word,
+    pub otherwise: Word,
 }
 
 /// A function from some field elements to one.
@@ -83,6 +92,7 @@ impl Routine {
             target,
             carry_in,
             carry_out,
+            condition: None,
         });
         self.registers += 1;
         Word::Register(target)
@@ -114,6 +124,27 @@ impl Routine {
             .collect()
     }
 
+    /// Like [`Self::ripple`] if `test` is negative, and else `otherwise`. The instructions are predicated,
+    /// which spares a selection or a mask for each word.
+    pub fn ripple_if(
+        &mut self,
+        test: Word,
+        operation: fn(Word, Word) -> Operation,
+        [a, b, otherwise]: [&[Word]; 3],
+    ) -> Vec<Word> {
+        let first = self.instructions.len();
+        let result = self.ripple(operation, a, b, otherwise.len());
+        for (instruction, &otherwise) in self.instructions[first..].iter_mut().zip(otherwise) {
+            instruction.condition = Some(Condition { test, otherwise });
+        }
+        result
+    }
+
+    fn has_flag(&self) -> bool {
+        let mut conditions = self.instructions.iter().filter_map(|it| it.condition);
+        conditions.any(|condition| condition.test == Word::Flag)
+    }
+
     /// The C function `{name}_{operation}` on the struct type `name`.
     pub fn function(&self, name: &str, operation: &str) -> String {
         let mut text = String::new();
@@ -126,14 +157,16 @@ impl Routine {
         let list = |count: usize, item: &dyn Fn(usize) -> String| {
             (0..count).map(item).collect::<Vec<_>>().join(", ")
         };
-        let parameters = list(self.arguments, &|index| format!("{name} x{index}"));
+        let flag = |text| if self.has_flag() { text } else { "" };
+        let parameters =
+            list(self.arguments, &|index| format!("{name} x{index}")) + flag(", u32 flag");
         writeln!(
             out,
             "INLINE {name} {name}_{operation}({parameters}) {{\n  {name} r;"
         )?;
         writeln!(
             out,
-            "  asm(\"{{ .reg .u32 t<{}>; .reg .u64 wide;\\n\"",
+            "  asm(\"{{ .reg .u32 t<{}>; .reg .u64 wide; .reg .pred negative;\\n\"",
             self.registers
         )?;
         for instruction in &self.instructions {
@@ -146,7 +179,7 @@ impl Routine {
         let outputs = list(self.limbs, &|limb| format!("\"=r\"(r.limb[{limb}])"));
         let inputs = list(self.arguments * self.limbs, &|i| {
             format!("\"r\"(x{}.limb[{}])", i / self.limbs, i % self.limbs)
-        });
+        }) + flag(", \"r\"(flag)");
         writeln!(out, "    \"}}\" : {outputs} : {inputs});\n  return r;\n}}")
     }
 
@@ -154,6 +187,7 @@ impl Routine {
         match word {
             Word::Constant(value) => format!("{value:#x}"),
             Word::Input(index) => format!("%{}", self.limbs + index),
+            Word::Flag => format!("%{}", self.limbs * (1 + self.arguments)),
             Word::Register(index) => format!("t{index}"),
         }
     }
@@ -168,7 +202,6 @@ impl Routine {
             Operation::MadLow(a, b, addend) => (format!("mad{c}.lo{cc}.u32"), vec![a, b, addend]),
             Operation::MadHigh(a, b, addend) => (format!("mad{c}.hi{cc}.u32"), vec![a, b, addend]),
             Operation::MulLow(a, b) => ("mul.lo.u32".into(), vec![a, b]),
-            Operation::And(a, b) => ("and.b32".into(), vec![a, b]),
             Operation::Doubled { low, high } => {
                 ("shf.l.wrap.b32".into(), vec![low, high, Word::Constant(1)])
             }
@@ -190,6 +223,17 @@ impl Routine {
             .into_iter()
             .map(|word| self.operand(word))
             .collect();
-        format!("{opcode} t{target}, {};", operands.join(", "))
+        let text = format!("{opcode} t{target}, {};", operands.join(", "));
+        let Some(Condition { test, otherwise }) = instruction.condition else {
+            return text;
+        };
+        let text = format!(
+            "mov.u32 t{target}, {}; @negative {text}",
+            self.operand(otherwise)
+        );
+        if instruction.carry_in {
+            return text;
+        }
+        format!("setp.lt.s32 negative, {}, 0; {text}", self.operand(test))
     }
 }

@@ -8,13 +8,14 @@ use super::montgomery;
 use super::routine::{Operation, Routine, Word};
 use crate::FieldSpec;
 
-fn run(routine: &Routine, inputs: &[u32]) -> BigUint {
+fn run(routine: &Routine, inputs: &[u32], flag_word: u32) -> BigUint {
     let mut registers = vec![0u32; routine.registers];
     // The flag, and whether a subtraction set it: PTX does not mix the two kinds.
     let mut flag: Option<(bool, bool)> = None;
     let value = |registers: &[u32], word| match word {
         Word::Constant(value) => value,
         Word::Input(index) => inputs[index],
+        Word::Flag => flag_word,
         Word::Register(index) => registers[index],
     };
     for instruction in &routine.instructions {
@@ -32,7 +33,6 @@ fn run(routine: &Routine, inputs: &[u32]) -> BigUint {
             Operation::MadLow(a, b, c) => get(a) * get(b) % (1 << 32) + get(c) + carry,
             Operation::MadHigh(a, b, c) => ((get(a) * get(b)) >> 32) + get(c) + carry,
             Operation::MulLow(a, b) | Operation::MulWide(a, b) => get(a) * get(b),
-            Operation::And(a, b) => get(a) & get(b),
             Operation::Doubled { low, high } => get(high) << 1 | get(low) >> 31,
             Operation::Select {
                 test,
@@ -44,6 +44,8 @@ fn run(routine: &Routine, inputs: &[u32]) -> BigUint {
                 otherwise
             }),
         };
+        let skipped = (instruction.condition).filter(|condition| get(condition.test) >> 31 == 0);
+        let exact = skipped.map_or(exact, |condition| get(condition.otherwise));
         registers[instruction.target] = exact as u32;
         if matches!(instruction.operation, Operation::MulWide(..)) {
             registers[instruction.target + 1] = (exact >> 32) as u32;
@@ -104,32 +106,89 @@ fn routines_agree_with_big_integers_for_any_odd_modulus() {
 }
 
 fn check(field: &FieldSpec, rng: &mut StdRng) {
+    use montgomery::{product_by_factor, sum_of_products, sum_of_squares};
     let p = field.modulus();
-    let over_r = (BigUint::from(1u8) << (32 * field.limbs()))
-        .modinv(p)
-        .unwrap();
+    let h = BigUint::from(1u8) << (16 * field.limbs());
+    let over_h = h.modinv(p).unwrap();
+    let over_r = over_h.pow(2);
+    let reduced = &montgomery::reduced(field);
+    let loose = &montgomery::loose(field);
+    let quotient = &montgomery::largest_quotient(field);
+
+    // The largest of each argument and of the result, the flag, and the result modulo p.
     type Expected<'a> = &'a dyn Fn(&[BigUint]) -> BigUint;
-    let cases: [(Routine, Expected); 6] = [
-        (montgomery::add(field), &|x| &x[0] + &x[1]),
-        (montgomery::sub(field), &|x| &x[0] + p - &x[1]),
-        (montgomery::sum_of_products(field, 1), &|x| {
-            &x[0] * &x[1] * &over_r
-        }),
-        (montgomery::sum_of_products(field, 2), &|x| {
-            (&x[0] * &x[1] + &x[2] * &x[3]) * &over_r
-        }),
-        (montgomery::square(field), &|x| &x[0] * &x[0] * &over_r),
-        (montgomery::to_plain(field), &|x| &x[0] * &over_r),
-    ];
-    for (case, (routine, expected)) in cases.iter().enumerate() {
-        for _ in 0..300 {
-            let x: Vec<_> = (0..routine.arguments).map(|_| awkward(rng, p)).collect();
-            let inputs: Vec<_> = x.iter().flat_map(|x| field.words(x)).collect();
-            assert_eq!(
-                run(routine, &inputs),
-                expected(&x) % p,
-                "case {case} modulo {p:x} on {x:x?}"
-            );
-        }
+    let mut case =
+        |routine: Routine, inputs: &[&BigUint], most: &BigUint, flag, expected: Expected| {
+            for _ in 0..150 {
+                let x: Vec<_> = inputs
+                    .iter()
+                    .map(|most| awkward(rng, &(*most + 1u8)))
+                    .collect();
+                let words: Vec<_> = x.iter().flat_map(|x| field.words(x)).collect();
+                let found = run(&routine, &words, flag);
+                assert!(
+                    found <= *most && found % p == expected(&x) % p,
+                    "modulo {p:x} on {x:x?}"
+                );
+            }
+        };
+    case(montgomery::add(field), &[reduced; 2], reduced, 0, &|x| {
+        &x[0] + &x[1]
+    });
+    case(montgomery::sub(field), &[reduced; 2], reduced, 0, &|x| {
+        &x[0] + p - &x[1]
+    });
+    case(montgomery::flip_if(field), &[reduced], reduced, 1, &|x| {
+        x[0].clone()
+    });
+    case(montgomery::flip_if(field), &[reduced], p, 1 << 31, &|x| {
+        p - &x[0]
+    });
+    case(montgomery::to_plain(field), &[reduced], reduced, 0, &|x| {
+        &x[0] * &over_r
+    });
+    case(montgomery::over_h(field), &[loose], quotient, 0, &|x| {
+        &x[0] * &over_h
+    });
+    let dot = |x: &[BigUint]| (&x[0] * &x[1] + &x[2] * &x[3]) * &over_r;
+    case(
+        sum_of_products(field, 2, reduced.clone()),
+        &[p; 4],
+        reduced,
+        0,
+        &dot,
+    );
+    let squares = |x: &[BigUint]| x.iter().map(|x| x * x).sum::<BigUint>() * &over_r;
+    case(
+        sum_of_squares(field, 2, reduced.clone()),
+        &[p; 2],
+        reduced,
+        0,
+        &squares,
+    );
+    for most in [reduced, loose] {
+        let product = |x: &[BigUint]| &x[0] * &x[1] * &over_r;
+        case(
+            sum_of_products(field, 1, most.clone()),
+            &[loose; 2],
+            most,
+            0,
+            &product,
+        );
+        case(
+            sum_of_squares(field, 1, most.clone()),
+            &[loose],
+            most,
+            0,
+            &squares,
+        );
+        let halves = |x: &[BigUint]| (&x[0] % &h * &x[2] + &x[0] / &h * &x[1]) * &over_h;
+        case(
+            product_by_factor(field, most.clone()),
+            &[loose, loose, quotient],
+            most,
+            0,
+            &halves,
+        );
     }
 }

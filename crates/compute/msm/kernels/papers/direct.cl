@@ -13,11 +13,8 @@ INLINE u32 bits_of(fr scalar, u32 first, u32 width) {
 
 #if ACCUMULATE_SCAN
 
-// A thread takes one window of every 2^set_bits-th term, with buckets of its own. The threads of
-// one segment are neighbours, so they read each term together.
-KERNEL scan_segments(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *all_buckets, GLOBAL xyzz *places) {
-  u32 set = thread_index() % r.sets, segment = thread_index() / r.sets;
-  if (segment >> r.set_bits != 0) return;
+// The sum of digit times point, for one window of every 2^set_bits-th term, through the thread's own buckets.
+INLINE xyzz sum_window(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *all_buckets, u32 segment, u32 window) {
 #if WINDOW == 1
   xyzz buckets[1];
 #else
@@ -26,17 +23,57 @@ KERNEL scan_segments(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *
 #endif
   NO_UNROLL for (u32 b = 0; b < (1 << WINDOW) - 1; b++) buckets[b] = xyzz_identity();
   NO_UNROLL for (u32 i = segment; i < r.terms; i += 1u << r.set_bits) {
-    u32 digit = bits_of(fr_to_plain(scalars[r.first_scalar + i]), set * WINDOW, WINDOW), point = point_of(CHUNK, i);
+    u32 digit = bits_of(fr_to_plain(scalars[r.first_scalar + i]), window * WINDOW, WINDOW), point = point_of(CHUNK, i);
     u32 b = WINDOW == 1 ? 0 : digit - 1;
     if (digit != 0 && point != NOTHING) buckets[b] = xyzz_add_affine(buckets[b], table[point]);
   }
-  GLOBAL xyzz *place = places + (set << r.set_bits) + segment;
-  xyzz total = xyzz_identity();
+  xyzz total = xyzz_identity(), weighed = xyzz_identity();
   NO_UNROLL for (u32 b = (1 << WINDOW) - 1; b > 0; b--) {
     total = xyzz_add_called(total, buckets[b - 1]);
-    *place = xyzz_add_called(*place, total);
+    weighed = xyzz_add_called(weighed, total);
   }
+  return weighed;
 }
+
+#if JOINS_LOCALLY
+
+// low + 2^(windows WINDOW) high.
+CALLED xyzz join_windows(xyzz low, xyzz high, u32 windows) {
+  NO_UNROLL for (u32 bit = 0; bit < windows * WINDOW; bit++) high = xyzz_double(high);
+  return xyzz_add_called(low, high);
+}
+
+// A work-group takes one segment, and its threads the windows in order: one each, if they are enough.
+// It then joins them in a tree through local memory, in which half the threads fall idle at each level.
+KERNEL scan_and_join(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *all_buckets, GLOBAL xyzz *places) {
+  SHARED xyzz handed[(GROUP + 1) / 2];
+  u32 t = thread_in_group(), each = ((r.stride + WINDOW - 1) / WINDOW + GROUP - 1) / GROUP;
+  xyzz sum = xyzz_identity();
+  NO_UNROLL for (u32 left = each; left > 0; left--) {
+    sum = join_windows(sum_window(CHUNK, table, all_buckets, group_index(), t * each + left - 1), sum, 1);
+  }
+  NO_UNROLL for (u32 distance = 1; distance < GROUP; distance <<= 1) {
+    u32 role = t & (2 * distance - 1);
+    if (role == distance) handed[t / 2] = sum;
+    group_barrier();
+    if (role == 0) sum = join_windows(sum, handed[(t + distance) / 2], distance * each);
+    group_barrier();
+  }
+  if (t == 0) places[group_index()] = xyzz_add_called(places[group_index()], sum);
+}
+
+#else
+
+// A thread takes one window of a segment. The threads of one segment are neighbours, so they read each
+// term together.
+KERNEL scan_segments(CHUNK_PARAMETERS, const GLOBAL affine *table, GLOBAL xyzz *all_buckets, GLOBAL xyzz *places) {
+  u32 set = thread_index() % r.sets, segment = thread_index() / r.sets;
+  if (segment >> r.set_bits != 0) return;
+  GLOBAL xyzz *place = places + (set << r.set_bits) + segment;
+  *place = xyzz_add_called(*place, sum_window(CHUNK, table, all_buckets, segment, set));
+}
+
+#endif
 
 #else
 

@@ -12,4 +12,5 @@ pub(crate) use placement::least_bytes;
 pub(crate) use prepared::Prepared;
 pub use prepared::programs;
 pub(crate) use run::Running;
+pub use upload::Layout;
 pub(crate) use upload::Scalars;

@@ -158,13 +158,17 @@ impl Placer<'_> {
             .iter()
             .map(|column| self.columns[*column].group().clone())
             .collect();
+        let input = |from_host| Input {
+            vectors: self.budget.vectors,
+            ..Input::dense(bases, from_host)
+        };
         let job = Job {
             info: self.info,
             scalar: &self.columns[0].curve.scalars.field,
             groups: &groups,
             bases,
             kept: sort.kept(),
-            input: Input::dense(bases, self.budget.host_scalars),
+            input: input(self.budget.host_scalars),
         };
         let planner = Planner {
             job: &job,
@@ -188,12 +192,13 @@ impl Placer<'_> {
 
         // Scalars that are already on the device go in one chunk, which takes more than several.
         let job = &Job {
-            input: Input::dense(bases, false),
+            input: input(false),
             ..job
         };
         let on_device = Planner { job, ..planner }.best_schedule(table, room)?;
         let needed = working_bytes.max(on_device.working_bytes);
-        let working_bytes = (needed + SPARE_WORKING_BYTES.min(4 * needed)).min(room);
+        let spare = SPARE_WORKING_BYTES.min(4 * needed / self.budget.vectors);
+        let working_bytes = (needed + spare).min(room);
         Ok(Placement {
             allotments: vec![Allotment {
                 sort: sort.clone(),
@@ -223,6 +228,7 @@ pub(crate) fn least_bytes(
             bytes: 0,
             at_most: 0,
             concurrency: 1,
+            vectors: 1,
             host_scalars: false,
         },
     };

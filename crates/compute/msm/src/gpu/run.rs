@@ -90,7 +90,8 @@ impl Prepared<'_> {
             *all = &all[..vectors];
         }
         let mut workers = Vec::new();
-        for (sort, schedule) in self.sorts.iter().zip(schedules) {
+        // The dearest goes first, since a small job lasts as long as its longest chain of kernels.
+        for (sort, schedule) in self.sorts.iter().zip(schedules).rev() {
             let worker = Worker::new(
                 self,
                 sort,
@@ -152,7 +153,8 @@ impl Prepared<'_> {
                 indexed: indices.is_some(),
                 profile,
             },
-            Scalars::Device { .. } => Input {
+            Scalars::Device { layout, .. } => Input {
+                vectors: layout.vectors,
                 profile,
                 ..Input::dense(self.bases, false)
             },

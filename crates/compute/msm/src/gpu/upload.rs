@@ -16,12 +16,43 @@ pub(crate) enum Scalars<'a> {
         vectors: &'a [&'a [u8]],
         indices: Option<&'a [u32]>,
     },
-    /// One scalar for each base, from element `first` on. They are complete once `ready` has passed.
+    /// One scalar for each base in each vector. They are complete once `ready` has passed.
     Device {
         buffer: &'a Buffer,
-        first: usize,
+        layout: Layout,
         ready: Option<&'a Event>,
     },
+}
+
+/// Where vectors of scalars lie in one buffer.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The element at which the first begins.
+    pub first: usize,
+    /// How many there are; at least one.
+    pub vectors: usize,
+    /// The elements from the beginning of one to that of the next.
+    pub stride: usize,
+}
+
+impl Layout {
+    /// One vector, from element `first` on.
+    pub fn single(first: usize) -> Self {
+        Self {
+            first,
+            vectors: 1,
+            stride: 0,
+        }
+    }
+
+    /// The vectors after the first `count`.
+    pub(crate) fn skip(self, count: usize) -> Self {
+        Self {
+            first: self.first + count * self.stride,
+            vectors: self.vectors - count,
+            ..self
+        }
+    }
 }
 
 /// Device buffers for the host's data of one chunk. A run has two sets, and fills one while the

@@ -93,13 +93,18 @@ impl<'a> Worker<'a> {
         mut outputs: Option<&mut Vec<Output>>,
     ) -> Result<()> {
         let table = self.sort.table.as_ref();
-        let (scalars, first_scalar) = match scalars {
-            Scalars::Device { buffer, first, .. } => (buffer, first + terms.start),
+        let (scalars, first_scalar, vector_gap) = match scalars {
+            Scalars::Device { buffer, layout, .. } => (
+                buffer,
+                layout.first + terms.start,
+                layout.stride.saturating_sub(terms.len()),
+            ),
             Scalars::Host { .. } => (
                 uploaded
                     .scalars
                     .as_ref()
                     .expect("host scalars are uploaded"),
+                0,
                 0,
             ),
         };
@@ -108,6 +113,7 @@ impl<'a> Worker<'a> {
             stream: &self.stream,
             scalars,
             first_scalar,
+            vector_gap,
             terms: terms.len(),
             first_base: if table.is_some() { terms.start } else { 0 },
             indices: uploaded.indices.as_ref(),

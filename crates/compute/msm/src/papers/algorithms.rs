@@ -39,7 +39,7 @@ impl Algorithms {
 
     /// Whether digits are sorted into buckets. If not, threads leave partial sums in their place.
     pub fn sorts(&self) -> bool {
-        self.accumulate != Accumulation::Scan && !self.is_per_term()
+        !matches!(self.accumulate, Accumulation::Scan | Accumulation::Local) && !self.is_per_term()
     }
 
     /// Whether a thread multiplies a whole term by itself.
@@ -85,11 +85,11 @@ impl Algorithms {
         let conflicts = [
             (
                 self.sorts() == (self.reduce == Reduction::Sum),
-                "reduce=sum goes with accumulate=scan, binary, window and chain, and they with no other",
+                "reduce=sum goes with accumulate=scan, local, binary, window and chain, and they with no other",
             ),
             (
                 !self.sorts() && !is_plain,
-                "accumulate=scan, binary, window and chain take no digits or group",
+                "accumulate=scan, local, binary, window and chain take no digits or group",
             ),
             (
                 self.is_per_term() && plan.window.is_some(),
@@ -97,7 +97,7 @@ impl Algorithms {
             ),
             (
                 !self.sorts() && above(plan.window, unsorted::WIDEST_WINDOW),
-                "accumulate=scan needs a window of at most 4",
+                "accumulate=scan and local need a window of at most 4",
             ),
             (
                 above(plan.affine, 0) && self.accumulate != Accumulation::Segments,

@@ -75,9 +75,10 @@ fn accumulation(algorithms: Algorithms, plan: &Plan) -> Box<dyn AccumulationStag
             has_odd_digits: algorithms.digits == Digits::Odd,
             is_snapped: algorithms.accumulate == Accumulation::Snapped,
         }),
-        Accumulation::Scan => Box::new(PrivateBuckets {
+        Accumulation::Scan | Accumulation::Local => Box::new(PrivateBuckets {
             inlined,
             window: plan.window.unwrap_or(unsorted::WIDEST_WINDOW),
+            joins_locally: algorithms.accumulate == Accumulation::Local,
         }),
         Accumulation::Binary => per_term(unsorted::DOUBLE_AND_ADD),
         Accumulation::Window => per_term(unsorted::FIXED_WINDOW),

@@ -35,10 +35,12 @@ pub enum Method {
     Pippenger1,
     /// A thread, with buckets of its own, for each four bits of a segment of the terms.
     Pippenger4,
+    /// [`Self::Pippenger4`], with the windows of each segment joined in local memory.
+    Pippenger4Local,
 }
 
 /// Each method with its name and its settings, in the order of the variants.
-const PRESETS: [(Method, &str, &str); 10] = [
+const PRESETS: [(Method, &str, &str); 11] = [
     (Method::Auto, "auto", ""),
     (
         Method::Cuzk,
@@ -72,6 +74,11 @@ const PRESETS: [(Method, &str, &str); 10] = [
         Method::Pippenger4,
         "pippenger-4",
         "accumulate=scan,window=4",
+    ),
+    (
+        Method::Pippenger4Local,
+        "pippenger-4-local",
+        "accumulate=local,window=4",
     ),
 ];
 

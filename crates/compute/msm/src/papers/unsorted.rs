@@ -45,20 +45,41 @@ fn sets_of_places(count: usize, places: usize) -> Option<BucketSets> {
 pub(super) struct PrivateBuckets {
     pub inlined: Products,
     pub window: usize,
+    /// Whether a work-group joins the windows of its segment, and leaves one point for it.
+    pub joins_locally: bool,
+}
+
+/// The threads that take one segment if they join its windows: one for each four bits of a scalar of
+/// 256, unless local memory cannot hold a point for every second one.
+fn team(info: &GpuInfo, group: &GroupSpec) -> usize {
+    let fitting = 2 * info.shared_memory / group.xyzz_bytes();
+    info.group_size(64).min(1 << fitting.ilog2())
 }
 
 impl PrivateBuckets {
     fn program(&self, info: &GpuInfo, scalar: &FieldSpec, group: &GroupSpec) -> Program {
         let window = self.window;
-        let prelude = format!("#define ACCUMULATE_SCAN 1\n#define WINDOW {window}\n");
-        program(
-            info,
-            scalar,
-            group,
-            self.inlined,
-            &format!("scan {window}"),
-            prelude,
-        )
+        let local = u8::from(self.joins_locally);
+        let prelude = format!(
+            "#define ACCUMULATE_SCAN 1\n#define WINDOW {window}\n#define JOINS_LOCALLY {local}\n"
+        );
+        let name = format!("scan {window} {local}");
+        let program = program(info, scalar, group, self.inlined, &name, prelude);
+        if self.joins_locally {
+            program.in_groups_of(team(info, group))
+        } else {
+            program
+        }
+    }
+
+    /// The threads that have buckets of their own.
+    fn scanning_threads(&self, pass: Pass<'_>, group: &GroupSpec) -> usize {
+        let places = pass.schedule.buckets();
+        if self.joins_locally {
+            places * team(pass.job.info, group)
+        } else {
+            places
+        }
     }
 }
 
@@ -67,20 +88,19 @@ impl AccumulationStage for PrivateBuckets {
         vec![self.program(info, scalar, group)]
     }
 
-    /// The threads' own buckets. There is a thread for each place.
+    /// The threads' own buckets.
     fn scratch_bytes(&self, pass: Pass<'_>, group: &GroupSpec, _: usize) -> Vec<usize> {
-        vec![pass.schedule.buckets() * ((1 << self.window) - 1) * group.xyzz_bytes()]
+        vec![self.scanning_threads(pass, group) * ((1 << self.window) - 1) * group.xyzz_bytes()]
     }
 
     fn accumulate(&self, work: &ColumnChunk<'_>) -> Result<()> {
-        let Pass { job, schedule } = work.chunk.pass;
+        let pass = work.chunk.pass;
         let [own_buckets] = work.scratch();
-        let scan = work.kernel(
-            &self.program(job.info, job.scalar, work.group),
-            "scan_segments",
-        )?;
+        let program = self.program(pass.job.info, pass.job.scalar, work.group);
+        let name = ["scan_segments", "scan_and_join"][usize::from(self.joins_locally)];
+        let threads = self.scanning_threads(pass, work.group);
         let arguments = args![work.points, own_buckets, work.buckets];
-        work.chunk.launch(&scan, schedule.buckets(), arguments)
+        (work.chunk).launch(&work.kernel(&program, name)?, threads, arguments)
     }
 
     fn own_buckets(
@@ -95,7 +115,7 @@ impl AccumulationStage for PrivateBuckets {
         let windows = job.scalar.bits().div_ceil(self.window);
         let threads = threads.unwrap_or(THREADS_IN_A_UNIT * job.info.units);
         let segments = (threads / windows).min(chunk / (TERMS_PER_BUCKET << self.window));
-        sets_of_places(windows, segments)
+        sets_of_places(if self.joins_locally { 1 } else { windows }, segments)
     }
 }
 

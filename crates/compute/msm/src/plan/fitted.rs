@@ -123,5 +123,7 @@ pub const ACCUMULATE_LAUNCHES: f64 = 5.0;
 /// To accumulate one chunk of one base vector with a typical number of rounds, as the host's thread
 /// pays for them.
 pub const COLUMN_LAUNCHES: f64 = 8.0;
+/// The levels of the reduction that one launch does, on average.
+pub const LEVELS_IN_A_LAUNCH: f64 = 4.0;
 /// To begin and end one base vector, beside the levels of its reduction.
 pub const REDUCE_LAUNCHES: f64 = 8.0;

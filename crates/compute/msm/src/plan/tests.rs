@@ -278,6 +278,7 @@ fn each_preset_has_its_papers_buckets_and_table() {
         ("window", 1, terms, 1),
         ("pippenger-1", 254, 512, 1),
         ("pippenger-4", 64, 2048, 1),
+        ("pippenger-4-local", 1, 2048, 1),
     ] {
         // In one chunk, since there is a place for each term of a chunk.
         let whole = format!("chunk={terms}").parse().unwrap();

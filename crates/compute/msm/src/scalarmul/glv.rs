@@ -60,6 +60,11 @@ impl<C: SWCurveConfig> Glv<C> {
         self.lattice.digits(scalar, width)
     }
 
+    /// The β by which the endomorphism multiplies x.
+    pub(crate) fn beta(&self) -> C::BaseField {
+        self.beta
+    }
+
     pub(crate) fn mul(&self, point: &Affine<C>, scalar: BigUint) -> Projective<C> {
         let [low, high] = self.digits(scalar, self.width);
         let table = OddMultiples::new(point, self.width);

@@ -1,5 +1,5 @@
-//! Stage 2: adding the points of each bucket (`kernels/pairs.cl`, `kernels/accumulate.cl`,
-//! `kernels/merge.cl`).
+//! Stage 2: adding the points of each bucket (`kernels/batch.cl`, `kernels/pairs.cl`,
+//! `kernels/accumulate.cl`, `kernels/merge.cl`).
 //!
 //! Rounds of batched affine addition first halve the sorted list. Every thread then takes an equal
 //! segment of what is left, so the work is balanced whatever the scalars. A thread that starts
@@ -11,7 +11,7 @@ use proofmill_device::{Buffer, GpuInfo, Kernel, Program, Result, args};
 use super::chunk::Chunk;
 use super::programs;
 use super::sort::Sorter;
-use crate::schedule::{BucketSets, Job, Pass};
+use crate::schedule::{BucketSets, Job, Pass, fuses_last_round};
 
 /// One chunk of terms over one base vector.
 pub(crate) struct ColumnChunk<'a> {
@@ -90,18 +90,30 @@ pub(crate) struct Segments {
 
 impl AccumulationStage for Segments {
     fn programs(&self, info: &GpuInfo, _: &FieldSpec, group: &GroupSpec) -> Vec<Program> {
-        vec![
+        let mut all = vec![
             programs::segments(info, group, self.inlined),
             programs::pairs(info, group),
             programs::tail(info, group),
-        ]
+        ];
+        if fuses_last_round(group) {
+            all.push(programs::paired_segments(info, group, self.inlined));
+        }
+        all
     }
 
     /// The sums of the odd and of the even rounds, each thread's carry, and the carry's bucket.
     fn scratch_bytes(&self, pass: Pass<'_>, group: &GroupSpec, rounds: usize) -> Vec<usize> {
         let entries = pass.most_padded_entries();
-        let sums = |round| usize::from(rounds >= round) * (entries >> round) * group.affine_bytes();
         let threads = self.threads(pass, group, rounds);
+        let written = |round: usize| {
+            if round == rounds && fuses_last_round(group) {
+                // It keeps one coordinate for each place in a segment, and writes no sum.
+                (entries >> round).next_multiple_of(threads) * group.affine_bytes() / 2
+            } else {
+                (entries >> round) * group.affine_bytes()
+            }
+        };
+        let sums = |first| (first..=rounds).step_by(2).map(written).max().unwrap_or(0);
         vec![sums(1), sums(2), threads * group.xyzz_bytes(), 4 * threads]
     }
 
@@ -123,9 +135,11 @@ impl AccumulationStage for Segments {
         // Each round's sums are the next round's points, as `kernels/terms.cl` lays them out.
         let mut points = work.points;
         let mut y_offset = 0;
-        for round in 1..=rounds {
+        let sums_of = |round: usize| [even_sums, odd_sums][round % 2];
+        let is_fused = rounds > 0 && fuses_last_round(group);
+        for round in 1..=rounds - usize::from(is_fused) {
             let add_pairs = work.kernel(&programs::pairs(pass.job.info, group), "add_pairs")?;
-            let sums = if round % 2 == 1 { odd_sums } else { even_sums };
+            let sums = sums_of(round);
             let capacity = pass.most_padded_entries() >> round;
             let arguments = args![
                 points, entries, y_offset, offsets, count, round, sums, capacity
@@ -135,10 +149,16 @@ impl AccumulationStage for Segments {
             y_offset = capacity;
         }
 
-        let program = programs::segments(pass.job.info, group, self.inlined);
+        let program = if is_fused {
+            programs::paired_segments(pass.job.info, group, self.inlined)
+        } else {
+            programs::segments(pass.job.info, group, self.inlined)
+        };
+        let kept = sums_of(rounds + usize::from(!is_fused));
         let threads = self.threads(pass, group, rounds);
         let arguments = args![
-            points, entries, y_offset, offsets, count, rounds, resume, buckets, carries, owners
+            points, entries, y_offset, offsets, count, rounds, resume, buckets, carries, owners,
+            kept
         ];
         stream.launch(&work.kernel(&program, "accumulate")?, threads, arguments)?;
         merge_carries(work, carries, owners, threads)

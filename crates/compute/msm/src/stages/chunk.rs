@@ -11,6 +11,8 @@ pub(crate) struct Chunk<'a> {
     pub stream: &'a Stream,
     pub scalars: &'a Buffer,
     pub first_scalar: usize,
+    /// Scalars to skip between one vector and the next.
+    pub vector_gap: usize,
     /// Terms in each of the schedule's vectors.
     pub terms: usize,
     pub first_base: usize,
@@ -36,6 +38,7 @@ impl Chunk<'_> {
             self.terms,
             schedule.vectors,
             self.first_scalar,
+            self.vector_gap,
             self.first_base,
             self.indices.is_some().into(),
             self.slots.is_some().into(),

@@ -52,7 +52,7 @@ pub(crate) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
         Products::Called
     };
     on_points(info, group, "pairs", products, |_| {
-        texts!("terms", "pairs").into()
+        texts!("terms", "batch", "pairs").into()
     })
     .resident(resident_pair_groups(group))
 }
@@ -61,7 +61,19 @@ pub(crate) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
 pub(crate) fn segments(info: &GpuInfo, group: &GroupSpec, inlined: Products) -> Program {
     let products = xyzz_products(group, inlined);
     on_points(info, group, "segments", products, |_| {
-        texts!("terms", "accumulate").into()
+        ["#define ADDS_PAIRS 0\n", texts!("terms", "accumulate")].concat()
+    })
+}
+
+/// The same with the last round of pairs inside it.
+pub(crate) fn paired_segments(info: &GpuInfo, group: &GroupSpec, inlined: Products) -> Program {
+    let products = xyzz_products(group, inlined);
+    on_points(info, group, "paired segments", products, |_| {
+        [
+            "#define ADDS_PAIRS 1\n",
+            texts!("terms", "batch", "accumulate"),
+        ]
+        .concat()
     })
 }
 

@@ -4,8 +4,12 @@ use proofmill_arith::GroupSpec;
 use proofmill_device::{Buffer, GpuInfo, Program, Result, Stream, args};
 
 use super::programs;
-use crate::schedule::{Pass, Schedule};
+use crate::schedule::{Pass, Schedule, resident_xyzz_groups};
 use crate::sums::Weighting;
+
+/// A work-group's threads fall idle as it climbs the tree. While others wait for its place, it stops
+/// after so many levels.
+const BUSY_LEVELS: usize = 3;
 
 /// The filled buckets of one base vector.
 pub(crate) struct FilledBuckets<'a> {
@@ -82,9 +86,19 @@ impl ReductionStage for Tree {
         let module = stream.gpu().module(&programs::tail(pass.job.info, group))?;
 
         let join = module.kernel("join_blocks")?;
-        for level in 0..set_bits {
-            let additions = (schedule.buckets() >> (level + 1)) * (level + 1);
-            stream.launch(&join, additions, args![buckets, level, additions])?;
+        let count = schedule.buckets();
+        let card_groups = pass.job.info.units * resident_xyzz_groups(group);
+        let mut level = 0;
+        while level < set_bits {
+            // A work-group takes as many pairs of blocks as it has threads to join.
+            let span_bits = level + 1 + (join.group() / (level + 1)).max(1).ilog2() as usize;
+            let groups = count.div_ceil(1 << span_bits);
+            let mut end = set_bits.min(span_bits);
+            if groups > card_groups {
+                end = end.min(level + proofmill_device::knob("BUSY", BUSY_LEVELS));
+            }
+            stream.launch_groups(&join, groups, args![buckets, count, span_bits, level, end])?;
+            level = end;
         }
         let name = if self.folds_sets(schedule) {
             "fold_sums"

@@ -36,9 +36,18 @@ pub(crate) fn table_bytes(field: &FieldSpec, shape: Shape) -> usize {
     footprint(shape.entries() * field.bytes())
 }
 
+/// How an expanded table holds each power, as the number of field elements that it takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Element = 1,
+    /// Prepared for products, as `fe_factor`.
+    Factor = 2,
+}
+
 /// What a table takes once expanded, with the two parts that it is built from.
-pub(crate) fn expanded_bytes(field: &FieldSpec, bits: u32) -> usize {
-    table_bytes(field, Shape::whole(bits)) + table_bytes(field, Shape::halved(bits))
+pub(crate) fn expanded_bytes(field: &FieldSpec, bits: u32, form: Form) -> usize {
+    let whole = Shape::whole(bits).entries() * form as usize * field.bytes();
+    footprint(whole) + table_bytes(field, Shape::halved(bits))
 }
 
 /// [`Powers`] on a GPU.
@@ -57,14 +66,19 @@ impl Table {
     }
 
     /// The table with every power written out, so that a look-up needs no multiplication.
-    fn expanded(&self, stream: &Stream, module: &Module) -> Result<Self> {
+    fn expanded(&self, stream: &Stream, module: &Module, form: Form) -> Result<Self> {
         let shape = Shape::whole(self.shape.bits());
-        let element_bytes = self.entries.size() / self.shape.entries();
-        let entries = stream.gpu().resident(shape.entries() * element_bytes)?;
+        let entry_bytes = self.entries.size() / self.shape.entries() * form as usize;
+        let entries = stream.gpu().resident(shape.entries() * entry_bytes)?;
         stream.launch(
             &module.kernel("ntt_expand")?,
             shape.entries(),
-            args![&entries, &self.entries, self.shape_struct().as_flattened()],
+            args![
+                &entries,
+                &self.entries,
+                self.shape_struct().as_flattened(),
+                form == Form::Factor
+            ],
         )?;
         Ok(Self { entries, shape })
     }
@@ -94,7 +108,11 @@ impl Butterflies {
         let tuning = tuning.fitted(gpu.info(), &field);
         let module = gpu.module(&program(gpu.info(), field, tuning))?;
         Ok(Self {
-            twiddles: Table::upload(stream, &domain.twiddles())?.expanded(stream, &module)?,
+            twiddles: Table::upload(stream, &domain.twiddles())?.expanded(
+                stream,
+                &module,
+                Form::Factor,
+            )?,
             passes: tuning.passes(domain.log_size()),
             log_size: domain.log_size(),
             gpu,
@@ -104,7 +122,7 @@ impl Butterflies {
     }
 
     pub fn resident_bytes(field: &FieldSpec, log_size: u32) -> usize {
-        expanded_bytes(field, log_size.saturating_sub(1))
+        expanded_bytes(field, log_size.saturating_sub(1), Form::Factor)
     }
 
     pub fn runs_on(&self, stream: &Stream) -> bool {
@@ -112,7 +130,7 @@ impl Butterflies {
     }
 
     pub fn expand(&self, stream: &Stream, table: &Table) -> Result<Table> {
-        table.expanded(stream, &self.module)
+        table.expanded(stream, &self.module, Form::Element)
     }
 
     /// Transforms each vector, and multiplies its coefficients by `factors`. A domain of one point
@@ -154,15 +172,16 @@ impl Butterflies {
         Ok(())
     }
 
-    /// Given a | b | room for c, writes a b - c on the coset that `factors` lead to.
+    /// Given a | b | room for c, each of `size` elements, writes a b - c on the coset that `factors`
+    /// lead to.
     pub fn numerator(
         &self,
         stream: &Stream,
         factors: &Table,
         values: &Buffer,
         numerator: &Buffer,
+        size: usize,
     ) -> Result<()> {
-        let size = 1usize << self.log_size;
         let launch = Launch::new(self, stream, values, 3 * size);
         stream.launch(
             &self.module.kernel("ntt_product")?,

@@ -62,7 +62,7 @@ impl<F: Scalar> QuotientNumerator<F> {
     pub fn resident_bytes(log_size: u32, tuning: Tuning) -> usize {
         let field = FieldSpec::of::<F>();
         let factors = if log_size <= tuning.log_whole_table {
-            gpu::expanded_bytes(&field, log_size)
+            gpu::expanded_bytes(&field, log_size, gpu::Form::Element)
         } else {
             gpu::table_bytes(&field, Shape::halved(log_size))
         };
@@ -71,13 +71,16 @@ impl<F: Scalar> QuotientNumerator<F> {
 
     /// Puts the operation on `queue`. `values` holds a | b | n elements that need not have been
     /// written, and is overwritten. Entry i of `numerator` becomes the value at g w^i.
+    ///
+    /// For several proofs at once, each of the four has a whole number of vectors end to end.
     pub fn enqueue(
         &self,
         queue: &Queue,
         values: &mut Vector<F>,
         numerator: &mut Vector<F>,
     ) -> Result<()> {
-        for (len, expected) in [(values.len(), 3 * self.size), (numerator.len(), self.size)] {
+        let size = self.size * (numerator.len() / self.size).max(1);
+        for (len, expected) in [(values.len(), 3 * size), (numerator.len(), size)] {
             if len != expected {
                 return Err(Error::WrongLength { len, expected });
             }
@@ -95,7 +98,10 @@ impl<F: Scalar> QuotientNumerator<F> {
                 let buffers =
                     (values.buffer_on(stream.gpu())).zip(numerator.buffer_on(stream.gpu()));
                 let (values, numerator) = buffers.ok_or(Error::WrongDevice)?;
-                Ok(butterflies.numerator(stream, factors, values, numerator)?)
+                if u32::try_from(3 * size).is_err() {
+                    return Err(Error::BatchTooLarge { len: 3 * size });
+                }
+                Ok(butterflies.numerator(stream, factors, values, numerator, size)?)
             }
             _ => Err(Error::WrongDevice),
         }

@@ -50,6 +50,7 @@ pub(crate) struct Resident {
     pub gpu: Gpu,
     module: Module,
     rows: usize,
+    element_bytes: usize,
     row_starts: Buffer,
     terms: Buffer,
     table: Buffer,
@@ -65,7 +66,8 @@ enum PreparedMethod {
     Balanced {
         pieces: Buffer,
         cut_rows: Buffer,
-        partial_bytes: usize,
+        /// The partial sums of one vector.
+        partials: usize,
     },
 }
 
@@ -103,13 +105,14 @@ impl Resident {
                 PreparedMethod::Balanced {
                     pieces: upload(cast_slice(&long.pieces))?,
                     cut_rows: upload(cast_slice(&long.cut_rows))?,
-                    partial_bytes: long.partials as usize * field.bytes(),
+                    partials: long.partials as usize,
                 }
             }
         };
         let resident = Self {
             gpu: gpu.clone(),
             rows,
+            element_bytes: field.bytes(),
             row_starts: upload(cast_slice(row_starts))?,
             terms: upload(cast_slice(terms))?,
             table: upload(table)?,
@@ -124,56 +127,53 @@ impl Resident {
         stream.gpu().owns(&self.terms)
     }
 
-    /// Enqueues the product. The caller has checked the buffers' sizes.
+    /// Enqueues the products with `vectors` inputs of `columns` values each. The caller has checked
+    /// the buffers' sizes.
     pub fn multiply(
         &self,
         stream: &Stream,
         input: &Buffer,
+        [vectors, columns]: [usize; 2],
         output: &Buffer,
         offset: usize,
     ) -> Result<()> {
-        let launch = |kernel, threads, more: &[Arg<'_>]| {
-            let operands: &[Arg<'_>] = args![&self.terms, &self.table, input, output, offset];
-            stream.launch(
-                &self.module.kernel(kernel)?,
-                threads,
-                &[operands, more].concat(),
-            )
+        let rows = self.rows;
+        let partials = match self.schedule {
+            PreparedMethod::Balanced { partials, .. } => partials,
+            _ => 0,
+        };
+        let batch = [vectors, columns, rows, partials, offset].map(|count| count as u32);
+        let batch: &[u8] = cast_slice(&batch);
+        let launch = |name, threads: usize, more: &[Arg<'_>]| {
+            let operands: &[Arg<'_>] = args![&self.terms, &self.table, input, output, batch];
+            let kernel = self.module.kernel(name)?;
+            let groups = vectors * threads.div_ceil(kernel.group());
+            stream.launch_groups(&kernel, groups, &[operands, more].concat())
         };
         let within_group = |log_team: u32| log_team.min(self.gpu.info().group_size(GROUP).ilog2());
-        let rows = self.rows;
         let starts = &self.row_starts;
         match &self.schedule {
-            PreparedMethod::Scalar => launch("sparse_scalar", rows, args![starts, rows, u32::MAX]),
+            PreparedMethod::Scalar => launch("sparse_scalar", rows, args![starts, u32::MAX]),
             PreparedMethod::Vector { log_team } => {
                 let log_team = within_group(*log_team);
-                launch(
-                    "sparse_vector",
-                    rows << log_team,
-                    args![starts, rows, log_team],
-                )
+                launch("sparse_vector", rows << log_team, args![starts, log_team])
             }
             PreparedMethod::Balanced {
-                pieces,
-                cut_rows,
-                partial_bytes,
+                pieces, cut_rows, ..
             } => {
                 let spans = |buffer: &Buffer| buffer.size() / size_of::<Span>();
                 let count = spans(pieces);
                 let log_team = within_group(LOG_PIECE_TEAM);
-                let partials = self.gpu.scratch(*partial_bytes)?;
-                launch("sparse_scalar", rows, args![starts, rows, SHORT_ROW])?;
+                let partials = self.gpu.scratch(vectors * partials * self.element_bytes)?;
+                launch("sparse_scalar", rows, args![starts, SHORT_ROW])?;
                 launch(
                     "sparse_balanced",
                     count << log_team,
                     args![pieces, count, log_team, &partials],
                 )?;
                 let join = self.module.kernel("sparse_join")?;
-                stream.launch_groups(
-                    &join,
-                    spans(cut_rows),
-                    args![&partials, cut_rows, output, offset],
-                )
+                let arguments = args![&partials, cut_rows, output, batch];
+                stream.launch_groups(&join, vectors * spans(cut_rows), arguments)
             }
         }
     }

@@ -37,7 +37,7 @@ impl<F: Scalar> Matrix<F> {
         };
         input.move_to(&queue)?;
         let mut output = Vector::unwritten(&queue, self.rows)?;
-        self.enqueue(&queue, input, &mut output, 0)?;
+        self.enqueue(&queue, input, 1, &mut output, 0)?;
         queue.synchronize()?;
         Ok(output)
     }
@@ -57,12 +57,14 @@ pub trait MatrixExt<F: Scalar>: Sized {
     /// The most that one product borrows from a GPU's pool until its queue is synchronised.
     fn scratch_bytes(entries: usize) -> usize;
 
-    /// Puts the product on `queue`. Every row, empty or not, is written to `output[offset + row]`.
-    /// The queue and both vectors must be on this matrix's device.
+    /// Puts on `queue` the products with the `count` vectors that lie end to end in `input`. They are
+    /// written whole and end to end, from `output[offset]` on. The queue and both vectors must be on
+    /// this matrix's device.
     fn enqueue(
         &self,
         queue: &Queue,
         input: &Vector<F>,
+        count: usize,
         output: &mut Vector<F>,
         offset: usize,
     ) -> Result<()>;
@@ -103,11 +105,12 @@ impl<F: Scalar> MatrixExt<F> for Matrix<F> {
         &self,
         queue: &Queue,
         input: &Vector<F>,
+        count: usize,
         output: &mut Vector<F>,
         offset: usize,
     ) -> Result<()> {
-        let rows = self.rows;
-        let columns = self.columns;
+        let rows = count * self.rows;
+        let columns = count * self.columns;
         if input.len() != columns {
             let len = input.len();
             return Err(Error::WrongLength { len, columns });
@@ -120,17 +123,23 @@ impl<F: Scalar> MatrixExt<F> for Matrix<F> {
             return Err(Error::OutputTooShort { len, offset, rows });
         }
         check_count("values before the first row", offset)?;
+        check_count("rows", rows)?;
+        check_count("columns", columns)?;
         match (&self.backend, queue) {
             (Backend::Cpu(csr), Queue::Cpu) => {
                 let (input, output) =
                     (input.host().zip(output.host_mut())).ok_or(Error::WrongDevice)?;
-                cpu::multiply(csr, input, &mut output[offset..][..rows]);
+                for vector in 0..count {
+                    let input = &input[vector * self.columns..][..self.columns];
+                    let output = &mut output[offset + vector * self.rows..][..self.rows];
+                    cpu::multiply(csr, input, output);
+                }
                 Ok(())
             }
             (Backend::Gpu(resident), Queue::Gpu(stream)) if resident.runs_on(stream) => {
                 let buffers = (input.buffer_on(stream.gpu())).zip(output.buffer_on(stream.gpu()));
                 let (input, output) = buffers.ok_or(Error::WrongDevice)?;
-                Ok(resident.multiply(stream, input, output, offset)?)
+                Ok(resident.multiply(stream, input, [count, self.columns], output, offset)?)
             }
             _ => Err(Error::WrongDevice),
         }

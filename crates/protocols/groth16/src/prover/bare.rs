@@ -33,8 +33,21 @@ pub struct Constraints<F> {
     pub public: usize,
     /// The number of constraints.
     pub count: usize,
-    /// The terms of A, which is matrix 0, and of B. Those at the same place add up.
-    pub terms: Vec<Entry<F>>,
+    /// The terms of A and of B, in order of their rows. Those at the same place add up.
+    pub terms: [Vec<Term>; 2],
+    /// The values that the terms name.
+    pub coefficients: Vec<F>,
+}
+
+/// One term of a matrix. It is small, since a large circuit has a billion.
+#[derive(Clone, Copy)]
+pub struct Term {
+    /// The number of its constraint.
+    pub row: u32,
+    /// The wire that it multiplies.
+    pub wire: u32,
+    /// Its place in [`Constraints::coefficients`].
+    pub coefficient: u32,
 }
 
 impl<F: Scalar> Constraints<F> {
@@ -45,8 +58,16 @@ impl<F: Scalar> Constraints<F> {
 
     fn into_matrices(self) -> Result<Matrices<F>, Error> {
         let _span = timeline::span("read matrices");
-        let entry = |index: usize| match index.checked_sub(self.terms.len()) {
-            None => self.terms[index],
+        let [a, b] = &self.terms;
+        let stored = |matrix, term: &Term| Entry {
+            matrix,
+            row: term.row,
+            column: term.wire,
+            raw: self.coefficients[term.coefficient as usize],
+        };
+        let entry = |index: usize| match index.checked_sub(a.len() + b.len()) {
+            None if index < a.len() => stored(0, &a[index]),
+            None => stored(1, &b[index - a.len()]),
             Some(wire) => Entry {
                 matrix: 0,
                 row: (self.count + wire) as u32,
@@ -54,7 +75,7 @@ impl<F: Scalar> Constraints<F> {
                 raw: F::ONE,
             },
         };
-        let entries = self.terms.len() + self.public + 1;
+        let entries = a.len() + b.len() + self.public + 1;
         let matrices = Csr::build(self.domain_size(), self.wires, entries, entry, |raw| raw)?;
         Ok(matrices.map(Arc::new))
     }

@@ -12,7 +12,7 @@ use proofmill_formats::PointFault;
 use proofmill_formats::points::in_group;
 use proofmill_msm::Options;
 
-use super::blinding::{Blinding, Sums};
+use super::blinding::{BlindingKey, Sums};
 use super::key::ProvingKey;
 use super::part::{KeyPart, Ranges};
 use crate::check::check_shape;
@@ -22,8 +22,8 @@ use crate::verify::Verifier;
 
 /// The sums over one shard's points. They are not blinded, so they are as secret as the witness.
 pub struct PartialSums<E: PairingCurve> {
-    /// Over A, over B1, and over L and H together.
-    pub in_g1: [E::G1Affine; 3],
+    /// Over A, and over L and H together.
+    pub in_g1: [E::G1Affine; 2],
     /// The sum over the points B2, which is the only one in G2.
     pub in_g2: E::G2Affine,
 }
@@ -62,10 +62,10 @@ impl<E: PairingCurve> KeyShard<E> {
     /// This shard's sums for the whole `witness`.
     pub fn sums(&self, witness: &[E::ScalarField]) -> Result<PartialSums<E>, Error> {
         check_shape(self.wires, witness)?;
-        let Sums { a, b1, b2, c } = self.part.sums(witness, || ())?;
+        let Sums { a, b, c } = self.part.finish(&self.part.sum(&[witness])?[0]);
         Ok(PartialSums {
-            in_g1: [a, b1, c].map(CurveGroup::into_affine),
-            in_g2: b2.into_affine(),
+            in_g1: [a, c].map(CurveGroup::into_affine),
+            in_g2: b.into_affine(),
         })
     }
 
@@ -99,45 +99,41 @@ pub enum AssemblyError {
 
 /// What makes a proof of the sums of all shards. It reads none of the key's lists of points.
 pub struct Assembler<E: PairingCurve> {
-    key: ProvingKey<E>,
+    blinding: BlindingKey<E>,
     verifier: Verifier<E>,
 }
 
 impl<E: PairingCurve> Assembler<E> {
     /// Prepares for proofs under `key`.
-    pub fn new(key: ProvingKey<E>) -> Self {
+    pub fn new(key: &ProvingKey<E>) -> Self {
         Self {
             // It checks our own work, and proving with such a key is allowed.
             verifier: Verifier::new(&key.verifying_key).allow_forgeable_key(),
-            key,
+            blinding: BlindingKey::new(&key.verifying_key),
         }
     }
 
     /// A freshly blinded proof that verifies for the signals `public`.
     ///
-    /// The sums are not trusted. Multiplying a point of small order by a blinding value would
-    /// reveal some of that value, so each is checked to lie in its group first.
+    /// The sums are not trusted, so each is checked to lie in its group, and an error names its shard.
     pub fn assemble(
         &self,
         public: &[E::ScalarField],
         parts: &[PartialSums<E>],
     ) -> Result<Proof<E>, AssemblyError> {
-        let mut total = Sums {
-            a: E::G1::default(),
-            b1: E::G1::default(),
-            b2: E::G2::default(),
-            c: E::G1::default(),
-        };
+        let mut total = Sums::zero();
         for (shard, PartialSums { in_g1, in_g2 }) in parts.iter().enumerate() {
             (in_g1.iter().try_for_each(in_group))
                 .and_then(|()| in_group(in_g2))
                 .map_err(|fault| AssemblyError::Sum { shard, fault })?;
-            let [a, b1, c] = in_g1.map(AffineRepr::into_group);
-            let b2 = in_g2.into_group();
-            total = total + Sums { a, b1, b2, c };
+            let [a, c] = in_g1.map(AffineRepr::into_group);
+            let b = in_g2.into_group();
+            total = total + Sums { a, b, c };
         }
-        let proof = Blinding::fresh(&self.key)?
-            .apply(total)
+        let proof = self
+            .blinding
+            .fresh()?
+            .apply(&total)
             .ok_or(Error::InvalidProof)?;
         self.verifier.verify(public, &proof)?;
         Ok(proof)

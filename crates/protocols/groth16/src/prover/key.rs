@@ -71,7 +71,7 @@ impl<E: PairingCurve> ProvingKey<E> {
         let sum = |group, terms| proofmill_msm::cpu_seconds(&group, bits, terms);
         let g1 = GroupSpec::of::<E::G1Curve>;
         let over_wires =
-            3.0 * sum(g1(), self.wires) + sum(GroupSpec::of::<E::G2Curve>(), self.wires);
+            2.0 * sum(g1(), self.wires) + sum(GroupSpec::of::<E::G2Curve>(), self.wires);
         // The NTTs take about half as long as the sum over H.
         over_wires + 1.5 * sum(g1(), self.domain_size)
     }

@@ -1,12 +1,12 @@
 //! How a key divides a GPU's memory. The order is fixed:
 //!
 //! 1. The matrices and the NTT's tables, which stay for the life of the key.
-//! 2. The witness and the quotient's vectors, once for each proof that may run at a time.
+//! 2. The witness and the quotient's vectors, once for each proof that may be on the device at a time.
 //! 3. The MSMs, over H and then over the wires. Each is sure of the least that it can work in. They
 //!    divide what is left by their points, and shrink their tables or stream their bases to fit.
 
 use proofmill_device::{Device, Gate, Pass, Reservation};
-use proofmill_msm::{Budget, Options};
+use proofmill_msm::{Budget, Options, OptionsExt};
 
 use crate::error::Error;
 
@@ -17,6 +17,11 @@ const WORK_PER_POINT_BYTE: usize = 32;
 const FIXED_MSM_BYTES: usize = 1 << 20;
 /// The vectors of further proofs may take one part in so many of the spare memory.
 const PARTS_OF_SPARE: usize = 4;
+/// Proofs share their launches until they have this many rows or wires together, which fill a card.
+const ROWS_TOGETHER: usize = 1 << 18;
+const MOST_TOGETHER: usize = 16;
+/// A proof's MSMs work in about this many times the memory of its vectors.
+const MSM_BYTES_PER_VECTOR_BYTE: usize = 8;
 /// What the MSMs may take of the free memory. The rest is for the self-test, and for whatever is
 /// prepared next.
 const FRACTION_FOR_MSMS: f64 = 7.0 / 8.0;
@@ -27,6 +32,8 @@ pub(super) struct Needs {
     pub resident: usize,
     /// The witness and the quotient's vectors.
     pub for_each_proof: usize,
+    /// The rows or the wires, whichever are more, unless each proof must run alone.
+    pub size: Option<usize>,
     /// All of its bases, in affine form.
     pub points: usize,
     /// The least for the MSM over H, for one proof at a time. Few points may still need many buckets.
@@ -39,6 +46,7 @@ pub(super) struct Needs {
 pub(super) struct Claim {
     device: Device,
     concurrency: usize,
+    together: usize,
     /// On a GPU, what makes further proofs wait, and the memory itself.
     held: Option<(Gate, Reservation)>,
 }
@@ -51,6 +59,7 @@ impl Claim {
             return Ok(Self {
                 device: device.clone(),
                 concurrency: 1,
+                together: 1,
                 held: None,
             });
         };
@@ -66,20 +75,35 @@ impl Claim {
         let affordable = 1 + spare / PARTS_OF_SPARE / needs.for_each_proof;
         let fitting = (available - needs.resident) / (needs.for_each_proof + for_msms);
         let concurrency = useful.min(affordable).min(fitting);
-        let reservation = gpu.reserve(needs.resident + concurrency * needs.for_each_proof)?;
+        let concurrency = concurrency.min(proofmill_device::knob("PLACES", 4));
+        let together = (needs.size.map_or(1, |size| {
+            (ROWS_TOGETHER << proofmill_device::knob("ROWS", 0)) / size
+        }))
+        .min(affordable / MSM_BYTES_PER_VECTOR_BYTE / concurrency)
+        .min(options.uses_on_any_device().unwrap_or(usize::MAX) / concurrency)
+        .clamp(1, proofmill_device::knob("TOGETHER", MOST_TOGETHER));
+        let together = 1 << together.ilog2();
+        let for_proofs = concurrency * together * needs.for_each_proof;
+        let reservation = gpu.reserve(needs.resident + for_proofs)?;
         Ok(Self {
             device: device.clone(),
             concurrency,
+            together,
             held: Some((Gate::new(concurrency), reservation)),
         })
     }
 
-    /// How many proofs may be on the device at once.
+    /// How many runs may be on the device at once.
     pub fn concurrency(&self) -> usize {
         self.concurrency
     }
 
-    /// Waits until there is room for one more proof, which lasts as long as the result.
+    /// How many proofs may share the launches of one run.
+    pub fn together(&self) -> usize {
+        self.together
+    }
+
+    /// Waits until there is room for one more run, which lasts as long as the result.
     pub fn admit(&self) -> Option<Pass<'_>> {
         self.held.as_ref().map(|(gate, _)| gate.enter())
     }
@@ -111,6 +135,7 @@ impl Claim {
             bytes,
             at_most,
             concurrency: self.concurrency,
+            vectors: self.together,
             host_scalars: false,
         }
     }

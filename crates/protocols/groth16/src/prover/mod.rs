@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! witness --upload--+--> A.w, B.w --> 6 NTTs --> a b - c --> MSM H --+
-//!                   +--> digits, sorted --> MSM A, B1, B2, L --------+--> blind --> verify
+//!                   +--> digits, sorted --> MSM A, B2, L ------------+--> blind --> verify
 //! ```
 //!
 //! A key has no C matrix, so a wrong witness shows only as a proof that fails its check, and so
@@ -11,6 +11,7 @@
 mod bare;
 mod blinding;
 mod cluster;
+mod gather;
 mod key;
 mod memory;
 mod origin;
@@ -18,7 +19,7 @@ mod part;
 mod prepared;
 mod quotient;
 
-pub use bare::{BareKey, Constraints, check_count};
+pub use bare::{BareKey, Constraints, Term, check_count};
 pub use cluster::{Assembler, AssemblyError, KeyShard, PartialSums};
 pub use key::ProvingKey;
 pub use prepared::PreparedKey;

@@ -5,23 +5,24 @@
 //! device therefore takes none.
 
 use std::fmt;
-use std::ops::Add;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use proofmill_arith::PairingCurve;
+use proofmill_arith::{PairingCurve, Secret};
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
 use proofmill_device::{Device, Devices, Error as DeviceError, GpuInfo, Program, timeline};
 use proofmill_msm::OptionsExt;
-use proofmill_msm::{Options, divide, on_each, relative_speeds};
+use proofmill_msm::{Options, divide, map_each, on_each, relative_speeds};
 use rayon::prelude::*;
 
-use super::blinding::Blinding;
+use super::blinding::{BlindingKey, Sums};
+use super::gather::Gatherer;
 use super::key::{Matrices, ProvingKey};
 use super::part::{KeyPart, Ranges};
 use crate::check::check_shape;
 use crate::error::Error;
 use crate::proof::Proof;
+use crate::queries::Queries;
 use crate::setup::SyntheticCircuit;
 use crate::verify::Verifier;
 
@@ -33,11 +34,28 @@ const SELF_TEST_LOG_SIZE: u32 = 7;
 /// A key on devices. Any number of threads may use it at once.
 pub struct PreparedKey<E: PairingCurve> {
     key: Arc<ProvingKey<E>>,
-    verifier: Verifier<E>,
+    host: HostKey<E>,
     options: Options,
     /// At least one, with any on the CPU last.
     parts: Vec<KeyPart<E>>,
+    /// `None` if each proof runs alone.
+    gatherer: Option<Gatherer<E::ScalarField, Option<Proof<E>>>>,
     self_test_key: OnceLock<Arc<ProvingKey<E>>>,
+}
+
+/// What turns sums into checked proofs.
+struct HostKey<E: PairingCurve> {
+    blinding: BlindingKey<E>,
+    verifier: Verifier<E>,
+}
+
+impl<E: PairingCurve> HostKey<E> {
+    fn new(key: &ProvingKey<E>) -> Self {
+        Self {
+            blinding: BlindingKey::new(&key.verifying_key),
+            verifier: Verifier::new(&key.verifying_key),
+        }
+    }
 }
 
 impl<E: PairingCurve> PreparedKey<E> {
@@ -60,11 +78,13 @@ impl<E: PairingCurve> PreparedKey<E> {
         std::thread::scope(|scope| {
             let starting = scope.spawn(start);
             let matrices = key.matrices();
-            let verifier = Verifier::new(&key.verifying_key);
-            touch_pages(key.queries.lists(), &|| !starting.is_finished());
+            let host = HostKey::new(key);
+            let Queries { a, b2, l, h, .. } = &key.queries;
+            let lists = [a.bytes(), b2.bytes(), l.bytes(), h.bytes()];
+            touch_pages(&lists.map(|list| &list[..]), &|| !starting.is_finished());
             let devices =
                 (starting.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            Self::on(&devices, key, &matrices?, verifier, options)
+            Self::on(&devices, key, &matrices?, host, options)
         })
     }
 
@@ -77,7 +97,7 @@ impl<E: PairingCurve> PreparedKey<E> {
         devices: &[Device],
         key: &Arc<ProvingKey<E>>,
         matrices: &Matrices<E::ScalarField>,
-        verifier: Verifier<E>,
+        host: HostKey<E>,
         options: &Options,
     ) -> Result<Self, Error> {
         let speeds = relative_speeds::<E::G1Curve>(devices, options)?;
@@ -99,8 +119,10 @@ impl<E: PairingCurve> PreparedKey<E> {
         }
         Ok(Self {
             key: key.clone(),
-            verifier,
+            host,
             options: options.clone(),
+            gatherer: (parts.first().filter(|whole| whole.together() > 1))
+                .map(|whole| Gatherer::new(whole.concurrency(), whole.together())),
             parts,
             self_test_key: OnceLock::new(),
         })
@@ -109,32 +131,61 @@ impl<E: PairingCurve> PreparedKey<E> {
     /// How many proofs at once keep the devices busy: as many as they admit, and as many again that
     /// are meanwhile on the host.
     pub fn concurrency(&self) -> usize {
-        2 * self
-            .parts
-            .iter()
-            .map(KeyPart::concurrency)
-            .min()
-            .unwrap_or(1)
+        let admitted = |part: &KeyPart<E>| part.concurrency() * part.together();
+        (2 * self.parts.iter().map(admitted).min().unwrap_or(1))
+            .min(proofmill_device::knob("THREADS", 1000))
     }
 
-    /// A freshly blinded proof that has passed the verifier, or `None` if it failed.
+    /// A freshly blinded proof that has passed the verifier, or `None` if it failed. Small proofs
+    /// that wait for a GPU share its launches, and one check.
     pub fn attempt(&self, witness: &[E::ScalarField]) -> Result<Option<Proof<E>>, Error> {
         check_shape(self.key.wires, witness)?;
-        let blinding = Blinding::fresh(&self.key)?;
-        let x = self.verifier.public_point(&witness[1..=self.key.public]);
-        let statement = LazyLock::new(|| self.verifier.statement(x));
-        // Neither of these needs a sum, so the host works them out while a GPU is busy.
-        let meanwhile = || {
-            blinding.masks();
-            LazyLock::force(&statement);
-        };
-        let sums = on_each(&self.parts, |part| part.sums(witness, meanwhile));
-        let sums = sums.into_iter().collect::<Result<Vec<_>, _>>()?;
+        match &self.gatherer {
+            Some(gatherer) if rayon::current_thread_index().is_none() => {
+                gatherer.run(witness, |all, place| self.attempt_all(all, place))
+            }
+            _ => Ok(self.attempt_all(&[witness], ())?.remove(0)),
+        }
+    }
+
+    /// One attempt for each of `witnesses`. `place` is dropped once the devices are done.
+    fn attempt_all(
+        &self,
+        witnesses: &[&[E::ScalarField]],
+        place: impl Sized,
+    ) -> Result<Vec<Option<Proof<E>>>, Error> {
+        let HostKey { blinding, verifier } = &self.host;
+        let blindings: Result<Secret<_>, _> = witnesses.iter().map(|_| blinding.fresh()).collect();
+        let blindings = blindings?;
+        let publics = Vec::from_iter(witnesses.iter().map(|all| &all[1..=self.key.public]));
+        let mut statement = None;
+        let raw = rayon::in_place_scope(|scope| {
+            // None of this needs a sum, so the host does it while a GPU is busy.
+            scope.spawn(|scope| {
+                (blindings.iter()).for_each(|blinding| scope.spawn(|_| _ = blinding.mask()));
+                statement = Some(verifier.statement(&publics));
+            });
+            let raw = on_each(&self.parts, |part| part.sum(witnesses));
+            drop(place);
+            raw.into_iter().collect::<Result<Vec<_>, _>>()
+        })?;
+        let statement = statement.expect("the scope has ended")?;
 
         let _span = timeline::span("blind and verify");
-        let total = sums.into_iter().reduce(Add::add);
-        let proof = total.and_then(|total| blinding.apply(total));
-        Ok(proof.filter(|proof| self.verifier.check(*statement, proof).is_ok()))
+        let blind = |index: usize| {
+            let each = (self.parts.iter().zip(&raw)).map(|(part, raw)| part.finish(&raw[index]));
+            blindings[index].apply(&each.fold(Sums::zero(), |total, sums| total + sums))
+        };
+        let proofs = map_each(witnesses.len(), blind);
+        let all: Option<Vec<_>> = proofs.iter().copied().collect();
+        if all.is_some_and(|all| verifier.holds(&statement, &all)) {
+            return Ok(proofs);
+        }
+        // A bad proof fails alone.
+        Ok(map_each(proofs.len(), |index| {
+            let is_valid = |proof: &Proof<E>| verifier.holds_for(publics[index], proof);
+            proofs[index].filter(|proof| proofs.len() > 1 && is_valid(proof))
+        }))
     }
 
     /// What to report when sound devices give no valid proof.
@@ -157,9 +208,8 @@ impl<E: PairingCurve> PreparedKey<E> {
         let witness = circuit.witness(0);
         let options = self.options.for_self_test();
         for device in self.parts.iter().map(KeyPart::device) {
-            let verifier = Verifier::new(&key.verifying_key);
             let alone = std::slice::from_ref(device);
-            let prepared = Self::on(alone, key, &key.matrices()?, verifier, &options);
+            let prepared = Self::on(alone, key, &key.matrices()?, HostKey::new(key), &options);
             match prepared.and_then(|prepared| prepared.attempt(&witness)) {
                 Ok(Some(_)) => {}
                 Ok(None) => {
@@ -204,7 +254,7 @@ fn ranges_by_speed(wires: usize, points_in_h: usize, speeds: &[f64]) -> Vec<Rang
 
 /// Reads a byte of each page of `lists` for as long as there is `time`, which spares the upload
 /// their faults.
-fn touch_pages(lists: [&[u8]; 5], time: &(dyn Fn() -> bool + Sync)) {
+fn touch_pages(lists: &[&[u8]], time: &(dyn Fn() -> bool + Sync)) {
     const PAGE_BYTES: usize = 4096;
     let blocks = lists.iter().flat_map(|list| list.chunks(1024 * PAGE_BYTES));
     Vec::from_iter(blocks).into_par_iter().for_each(|block| {

@@ -5,7 +5,7 @@ use proofmill_arith::VectorExt;
 use proofmill_arith::{Curve, Scalar, Vector};
 use proofmill_device::{Device, Queue, footprint, timeline};
 use proofmill_msm::SumsExt;
-use proofmill_msm::{Pending, Profile, ResidentBases};
+use proofmill_msm::{Layout, Pending, Profile, ResidentBases, Sums};
 use proofmill_poly::ntt::NttExt;
 use proofmill_poly::ntt::{Ntt, QuotientNumerator, Transform, Tuning};
 use proofmill_poly::sparse::CsrExt;
@@ -89,23 +89,35 @@ impl<F: Scalar> Quotient<F> {
         })
     }
 
-    pub fn enqueue(&self, queue: &Queue, witness: &Vector<F>) -> Result<Pending, Error> {
-        let mut rows = Vector::unwritten(queue, 3 * self.size)?.secret();
-        let mut scalars = Vector::unwritten(queue, self.size)?.secret();
+    /// Starts the sums for `count` witnesses, which lie end to end.
+    pub fn enqueue(
+        &self,
+        queue: &Queue,
+        witnesses: &Vector<F>,
+        count: usize,
+    ) -> Result<Pending, Error> {
+        let size = count * self.size;
+        let mut rows = Vector::unwritten(queue, 3 * size)?.secret();
+        let mut scalars = Vector::unwritten(queue, size)?.secret();
         for (position, matrix) in self.matrices.iter().enumerate() {
-            matrix.enqueue(queue, witness, &mut rows, position * self.size)?;
+            matrix.enqueue(queue, witnesses, count, &mut rows, position * size)?;
         }
         self.numerator.enqueue(queue, &mut rows, &mut scalars)?;
         drop(rows);
         if let Some(Division { interpolation, .. }) = &self.division {
             interpolation.enqueue(queue, Transform::INVERSE.on_coset(), &mut scalars)?;
         }
-        Ok((self.points).enqueue(queue, &scalars, self.first_row, Profile::DENSE)?)
+        let layout = Layout {
+            first: self.first_row,
+            vectors: count,
+            stride: self.size,
+        };
+        Ok((self.points).enqueue(queue, &scalars, layout, Profile::DENSE)?)
     }
 
-    /// Waits for what [`Self::enqueue`] began.
-    pub fn finish<C: Curve<ScalarField = F>>(&self, sum: Pending) -> Result<Projective<C>, Error> {
-        let sum = sum.wait()?.column::<C>(0);
-        Ok((self.division.as_ref()).map_or(sum, |division| sum * division.z_inverse))
+    /// The point that one of those sums stands for.
+    pub fn finish<C: Curve<ScalarField = F>>(&self, sums: &Sums) -> Projective<C> {
+        let sum = sums.column::<C>(0);
+        (self.division.as_ref()).map_or(sum, |division| sum * division.z_inverse)
     }
 }

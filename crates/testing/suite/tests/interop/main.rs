@@ -7,5 +7,6 @@ mod capi;
 mod ceremony;
 mod files;
 mod groth16;
+mod kept;
 mod kzg;
 mod witness;

@@ -26,7 +26,7 @@ pub fn check<C: Curve>() {
     let count = 1000;
     let left = awkward_values::<C::BaseField>(count, rng);
     let right = awkward_values::<C::BaseField>(count, rng);
-    let mut results = vec![C::BaseField::ZERO; 7 * count];
+    let mut results = vec![C::BaseField::ZERO; 8 * count];
     let a = upload(&stream, &left);
     let b = upload(&stream, &right);
     let out = upload(&stream, &results);
@@ -40,7 +40,7 @@ pub fn check<C: Curve>() {
     stream
         .download(&out, 0, as_bytes_mut(&mut results))
         .unwrap();
-    for ((&a, &b), results) in left.iter().zip(&right).zip(results.chunks(7)) {
+    for ((&a, &b), results) in left.iter().zip(&right).zip(results.chunks(8)) {
         let expected = [
             a + b,
             a - b,
@@ -49,6 +49,7 @@ pub fn check<C: Curve>() {
             a.square(),
             a * b - b.double() * b,
             a.inverse().unwrap_or_default(),
+            a * b,
         ];
         assert_eq!(results, expected, "a = {a}, b = {b}");
     }

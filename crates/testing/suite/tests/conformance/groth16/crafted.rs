@@ -51,8 +51,8 @@ fn proofs_from(key: &Zkey<Bls12_381>, bit: u8, tries: usize) -> usize {
     seen.len()
 }
 
-/// (0, 2) has order 3. In the sum over B1 it is multiplied by ρ, and so vanishes for one ρ in three,
-/// or for another third with its negative in L. Such proofs would verify, and their ρ would tell the
+/// (0, 2) has order 3. In the sum over A it is multiplied by 1 / ρ, and so vanishes for one ρ in three.
+/// With its negative in L it can vanish from C too. Such proofs would verify, and their ρ would tell the
 /// bit. All 12 tries fail by chance once in 17,000 times.
 #[test]
 fn a_part_of_small_order_never_cancels() {
@@ -69,13 +69,12 @@ fn a_part_of_small_order_never_cancels() {
     let in_g2 = off_subgroup.unwrap().mul_bigint(Fr::MODULUS).into_affine();
 
     type Craft<'a> = &'a dyn Fn(&mut Queries<Bls12_381>);
-    let crafts: [(usize, Craft<'_>); 5] = [
-        (12, &|key| add_to(&mut key.b1, BIT, of_order_3)),
+    let crafts: [(usize, Craft<'_>); 4] = [
+        (12, &|key| add_to(&mut key.a, BIT, of_order_3)),
         (12, &|key| {
-            add_to(&mut key.b1, BIT, of_order_3);
+            add_to(&mut key.a, BIT, of_order_3);
             add_to(&mut key.l, 0, -of_order_3);
         }),
-        (1, &|key| add_to(&mut key.a, BIT, of_order_3)),
         (1, &|key| add_to(&mut key.l, 0, of_order_3)),
         (1, &|key| add_to(&mut key.b2, BIT, in_g2)),
     ];
@@ -85,6 +84,24 @@ fn a_part_of_small_order_never_cancels() {
         assert_eq!(proofs_from(&key, 1, tries), 0, "key {index}");
         assert_eq!(proofs_from(&key, 0, 2), 2, "key {index}");
     }
+}
+
+/// With α = 1, β = 2, γ = 3, δ = 5 and X = 1, the equation is A·B = 5 + 5 C. A key from a ceremony with no
+/// contribution has such small secrets, and then a witness can really make α + Σ wⱼ·Aⱼ zero.
+#[test]
+fn a_first_point_that_is_the_identity_is_still_blinded() {
+    let mut key = with_bit(1).key::<Bls12_381>(&cpu());
+    let [g, zero] = [G1Affine::generator(), G1Affine::zero()];
+    let verifying = &mut key.verifying_key;
+    verifying.alpha_g1 = g;
+    [verifying.beta_g2, verifying.gamma_g2, verifying.delta_g2] =
+        [2, 3, 5].map(|secret| (G2Affine::generator() * Fr::from(secret)).into_affine());
+    verifying.ic = vec![g, zero];
+    let lists = key.queries_mut();
+    lists.a = vec![-g, zero, zero].into();
+    lists.l = vec![-g].into();
+    lists.h = vec![zero; lists.h.len()].into();
+    assert_eq!(proofs_from(&key, 1, 3), 3);
 }
 
 /// These meet a division by zero in an affine addition that takes them for points of the curve.
@@ -102,7 +119,7 @@ fn points_outside_the_group(devices: &Devices) {
     ] {
         let mut key = dense.key.clone();
         let lists = key.queries_mut();
-        for list in [&mut lists.a, &mut lists.b1, &mut lists.l, &mut lists.h] {
+        for list in [&mut lists.a, &mut lists.l, &mut lists.h] {
             *list = Vec::from_iter(kinds.iter().copied().cycle().take(list.len())).into();
         }
         let batched = Options::default().plan("window=3,affine=2".parse().unwrap());

@@ -30,14 +30,10 @@ fn need(key: &Zkey<Bn254>, options: &Options) -> usize {
     }
 }
 
+/// Of the lists that a prover reads.
 fn point_bytes(key: &Zkey<Bn254>) -> usize {
-    let in_g1 = [
-        &key.queries().a,
-        &key.queries().b1,
-        &key.queries().l,
-        &key.queries().h,
-    ]
-    .map(|points| points.bytes().len());
+    let in_g1 =
+        [&key.queries().a, &key.queries().l, &key.queries().h].map(|points| points.bytes().len());
     in_g1.iter().sum::<usize>() + key.queries().b2.bytes().len()
 }
 
@@ -88,7 +84,7 @@ fn the_need_that_a_refusal_names_suffices() {
 
 #[test]
 fn a_window_whose_buckets_fit_only_once_is_accepted() {
-    // The buckets of the five sums take about 120 MiB, and so small a key would get four proofs at once.
+    // The buckets of the four sums take about 100 MiB, and so small a key would get four proofs at once.
     let dense = Dense::new(6);
     let budget = 400 << 20;
     let options = Options::default().plan("window=14".parse().unwrap());

@@ -4,6 +4,7 @@ mod cases;
 mod crafted;
 mod cuda_text;
 mod faults;
+mod gathering;
 mod initial_key;
 mod keys;
 mod memory;

@@ -71,7 +71,7 @@ fn damaged_key(devices: &Devices) {
     let misplaced = G1Affine::generator();
     let off_curve = G1Affine::new_unchecked(1.into(), 1.into());
     keys[0].queries_mut().a = with_third(&dense.key.queries().a, misplaced);
-    keys[1].queries_mut().b1 = with_third(&dense.key.queries().b1, off_curve);
+    keys[1].queries_mut().a = with_third(&dense.key.queries().a, off_curve);
     keys[2].queries_mut().b2 = with_third(&dense.key.queries().b2, G2Affine::generator());
     keys[3].queries_mut().l = with_third(&dense.key.queries().l, G1Affine::zero());
     keys[4].queries_mut().h = with_third(&dense.key.queries().h, off_curve);

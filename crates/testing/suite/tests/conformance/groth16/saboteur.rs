@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
 use proofmill_device::{Devices, Error, Faults, Result};
@@ -22,7 +22,7 @@ pub fn flip_bits(bytes: &mut [u8]) {
 }
 
 #[derive(Default)]
-pub struct Saboteur(Mutex<State>);
+pub struct Saboteur(Mutex<State>, RwLock<()>);
 
 #[derive(Default)]
 struct State {
@@ -82,6 +82,11 @@ impl Saboteur {
         };
     }
 
+    /// Holds up every launch, once it is counted, until the result is dropped.
+    pub fn stall(&self) -> impl Sized {
+        self.1.write()
+    }
+
     pub fn launches(&self) -> usize {
         self.0.lock().launches
     }
@@ -96,6 +101,8 @@ impl Faults for Saboteur {
         let mut state = self.0.lock();
         state.launches += 1;
         if !state.failing.contains(&(state.launches - 1)) {
+            drop(state);
+            drop(self.1.read());
             return Ok(());
         }
         let action = "launching";

@@ -1,9 +1,10 @@
 //! One key among many threads, and among several devices.
 
-use std::sync::Barrier;
+use std::sync::{Arc, Barrier};
+use std::time::Duration;
 
-use proofmill_device::Devices;
 use proofmill_device::DevicesExt;
+use proofmill_device::{Devices, Faults};
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_groth16::Error;
 use proofmill_msm::Options;
@@ -76,4 +77,29 @@ fn the_cpu_may_be_listed_before_or_after_a_device() {
             assert_valid(&dense.key, witness, &outcome.unwrap());
         }
     }
+}
+
+/// Each launch waits, which brings even a fast card down to about the speed of one core.
+#[test]
+fn the_cpu_takes_a_share_beside_a_slow_device() {
+    struct Slow;
+
+    impl Faults for Slow {
+        fn before_launch(&self, _: &str) -> proofmill_device::Result<()> {
+            std::thread::sleep(Duration::from_millis(1));
+            Ok(())
+        }
+    }
+
+    let devices = unshared(&format!("{},cpu", accelerator_name())).with_faults(Arc::new(Slow));
+    let dense = Dense::new(9);
+    // Other tests can starve the measurement of either.
+    let is_shared = |prover: &Prover<_>| prover.devices().contains(", cpu");
+    let one_core = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    let load = |_| one_core.install(|| dense.prover(&devices));
+    let prover = (0..10).map(load).find(is_shared);
+    dense.assert_proves(&prover.expect("the two never both got a share"), 0);
 }

@@ -158,6 +158,7 @@ fn stages_combine() {
         ("cuzk", "window=5,levels=7,reduce=tree"),
         ("pippenger-1", "finish=device"),
         ("pippenger-4", "finish=device"),
+        ("pippenger-4-local", "window=1,chunk=70"),
         ("auto", "window=7,reduce=layers,affine=1"),
         ("auto", "window=7,reduce=ranges,finish=device"),
     ] {
@@ -273,6 +274,11 @@ fn each_kernel_runs_in_the_methods_that_name_it() {
             "pippenger-4",
             "finish=device",
             &["scan_segments fold_sets take_firsts join_sets"],
+        ),
+        (
+            "pippenger-4-local",
+            "",
+            &["scan_and_join fold_sets take_firsts"],
         ),
     ] {
         check::<Bn254G1>(&devices, terms, &preset(method, plan));

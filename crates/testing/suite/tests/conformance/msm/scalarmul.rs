@@ -4,6 +4,7 @@ use ark_ec::scalar_mul::double_and_add_affine;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{AdditiveGroup, Field, PrimeField};
 use proofmill_arith::curves::{bls24_315, secp128r1, secp521r1};
+use proofmill_msm::Blinder;
 use proofmill_msm::scalarmul::{Error, Method, Multiplier};
 use proofmill_testkit::{awkward_values, random_points, rng};
 
@@ -29,6 +30,25 @@ fn check<C: SWCurveConfig>(methods: impl Iterator<Item = Method>, points: &[Affi
             assert_eq!(product, expected, "{} by {scalar}", multiplier.method());
         }
     }
+}
+
+fn check_blinder<C: proofmill_arith::Curve>() {
+    let blinder = Blinder::<C>::default();
+    let point = random_points::<C>(1, &mut rng(3))[0];
+    let small = (-9..=17).map(C::ScalarField::from);
+    for scalar in small.chain(awkward_values(40, &mut rng(4))) {
+        let expected = double_and_add_affine(&point, scalar.into_bigint());
+        assert_eq!(blinder.mul(point.into(), &scalar), expected, "{scalar}");
+        let identity = Affine::<C>::identity();
+        assert_eq!(blinder.mul(identity.into(), &scalar), identity);
+    }
+}
+
+#[test]
+fn blinding_with_and_without_an_endomorphism() {
+    check_blinder::<ark_bn254::g1::Config>();
+    check_blinder::<ark_bls12_381::g2::Config>();
+    check_blinder::<ark_secp384r1::Config>();
 }
 
 macro_rules! on_curves {

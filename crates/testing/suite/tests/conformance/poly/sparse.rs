@@ -47,7 +47,7 @@ fn entries<F: Scalar>(row_lengths: &[usize]) -> Entries<F> {
     .collect()
 }
 
-/// The product must fill its place in a longer vector, and touch nothing else.
+/// The products with three vectors must fill their place in a longer one, and touch nothing else.
 fn check_product<F: Scalar>(
     devices: &Devices,
     csr: Csr<F>,
@@ -57,19 +57,26 @@ fn check_product<F: Scalar>(
     let device = &devices.open().unwrap()[0];
     let csr = Arc::new(csr);
     let offset = 3;
-    let input = random_values::<F>(csr.columns(), &mut rng(1));
-    let before = vec![F::GENERATOR; csr.rows() + 5];
+    let count = 3;
+    let input = random_values::<F>(count * csr.columns(), &mut rng(1));
+    let before = vec![F::GENERATOR; count * csr.rows() + 5];
     let mut expected = before.clone();
-    expected[offset..][..csr.rows()].fill(F::ZERO);
-    for &(row, column, coefficient) in entries {
-        expected[offset + row as usize] += coefficient * input[column as usize];
+    for vector in 0..count {
+        let input = &input[vector * csr.columns()..];
+        let product = &mut expected[offset + vector * csr.rows()..][..csr.rows()];
+        product.fill(F::ZERO);
+        for &(row, column, coefficient) in entries {
+            product[row as usize] += coefficient * input[column as usize];
+        }
     }
     let queue = Queue::new(device).unwrap();
     let input = Vector::upload(&queue, &input).unwrap();
     for &method in methods {
         let matrix = Matrix::on(device, csr.clone(), method).unwrap();
         let mut output = Vector::upload(&queue, &before).unwrap();
-        matrix.enqueue(&queue, &input, &mut output, offset).unwrap();
+        matrix
+            .enqueue(&queue, &input, count, &mut output, offset)
+            .unwrap();
         queue.synchronize().unwrap();
         let is_right = output.to_vec().unwrap() == expected;
         assert!(
@@ -188,12 +195,18 @@ fn check_vectors(devices: &Devices) {
         assert!(matches!(result, Err(Error::WrongLength { columns: 3, .. })));
     }
     for (len, offset) in [(1, 0), (2, 1), (2, usize::MAX)] {
-        let result = matrix.enqueue(&queue, &ones(devices, 3), &mut ones(devices, len), offset);
+        let result = matrix.enqueue(
+            &queue,
+            &ones(devices, 3),
+            1,
+            &mut ones(devices, len),
+            offset,
+        );
         assert!(matches!(result, Err(Error::OutputTooShort { rows: 2, .. })));
     }
     let elsewhere: Devices = accelerator_name().parse().unwrap();
     for (input, output) in [(devices, &elsewhere), (&elsewhere, devices)] {
-        let result = matrix.enqueue(&queue, &ones(input, 3), &mut ones(output, 2), 0);
+        let result = matrix.enqueue(&queue, &ones(input, 3), 1, &mut ones(output, 2), 0);
         assert!(matches!(result, Err(Error::WrongDevice)));
     }
     for home in [cpu(), accelerator(), elsewhere] {
@@ -263,7 +276,7 @@ fn planned_bytes_cover_what_is_taken() {
         let input = Vector::upload(&queue, &[Fr::ONE; COLUMNS]).unwrap();
         let mut output = Vector::unwritten(&queue, 100).unwrap();
         let before = devices.memory_use().held;
-        matrix.enqueue(&queue, &input, &mut output, 0).unwrap();
+        matrix.enqueue(&queue, &input, 1, &mut output, 0).unwrap();
         assert!(devices.memory_use().held <= before + scratch);
     }
 }

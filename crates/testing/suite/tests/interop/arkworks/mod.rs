@@ -1,6 +1,6 @@
 //! Keys from ark-groth16's setup, and proofs put to its verifier.
 
-mod circuits;
-mod proofs;
+pub mod circuits;
+pub mod proofs;
 mod refusals;
 mod snarkjs;
