@@ -66,15 +66,3 @@ pub use program::Program;
 pub use queue::Queue;
 pub use stream::Stream;
 pub use survey::{Listing, survey};
-
-/// KNOB
-pub fn knob(name: &'static str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter()
-        .find(|it| it.0 == name)
-        .map_or(default, |it| it.1)
-}

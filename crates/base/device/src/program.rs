@@ -58,12 +58,7 @@ impl Program {
     /// The whole text as a device with these properties compiles it.
     pub fn text(&self, info: &GpuInfo) -> String {
         format!(
-            "{}#define GROUP {}u\n#define RESIDENT {}\n#define HAS_PTX {}\n#define IS_CPU {}\n{PRELUDE}\n{}",
-            std::env::var("X")
-                .unwrap_or_default()
-                .split_whitespace()
-                .map(|it| format!("#define X_{it} 1\n"))
-                .collect::<String>(),
+            "#define GROUP {}u\n#define RESIDENT {}\n#define HAS_PTX {}\n#define IS_CPU {}\n{PRELUDE}\n{}",
             self.group,
             self.resident,
             u8::from(info.has_ptx),

@@ -20,16 +20,6 @@ impl Queue {
         }
     }
 
-    /// A queue that starts after the work so far, and runs beside what this one is given later.
-    pub fn fork(&self) -> Result<Self> {
-        let Self::Gpu(stream) = self else {
-            return Ok(Self::Cpu);
-        };
-        let branch = stream.gpu().stream()?;
-        branch.wait_for(&stream.record()?)?;
-        Ok(Self::Gpu(branch))
-    }
-
     /// Blocks until the work so far is done.
     pub fn synchronize(&self) -> Result<()> {
         match self {

@@ -16,22 +16,23 @@ INLINE pair_entries entries_of(term_list list, u32 pair) {
   return e;
 }
 
-// The inverse of the product of the runs' norms, over `count` pairs from `pair` on in steps of `step`,
-// which may wrap around to go down. For pair k, `kept[k thread_count()]` gets the product of the
-// earlier norms, which is loose, and in an extension field its own norm.
-INLINE fq invert_runs(term_list list, u32 pair, u32 step, u32 count, GLOBAL fe *RESTRICT kept) {
+// The inverse of the product of the runs' norms, over `count` pairs from `pair` on in steps of GROUP.
+// For pair i, `kept[i]` gets the product of the earlier norms, which is loose, and in an extension
+// field its own norm.
+INLINE fq invert_runs(term_list list, u32 pair, u32 count, GLOBAL fe *kept) {
   // One product a pair cannot hide two dependent loads, so both run ahead of it.
   fq product = fq_one();
+  kept += pair;
   pair_entries e = entries_of(list, pair);
-  if (count > 1) pair += step;
+  if (count > 1) pair += GROUP;
   pair_entries next = entries_of(list, pair);
   fe x1 = load_x(list, e.first), x2 = load_x(list, e.second);
-  NO_UNROLL for (; count > 0; count--, kept += thread_count()) {
+  NO_UNROLL for (; count > 0; count--, kept += GROUP) {
     fe run = fe_sub(x2, x1);
     if (fe_low_word(run) == 0 && fe_is_zero(run)) run = tangent_run(load_y(list, e.first));
     e = next;
     x1 = load_x(list, e.first), x2 = load_x(list, e.second);
-    if (count > 2) pair += step;
+    if (count > 2) pair += GROUP;
     next = entries_of(list, pair);
 
     fq norm = fe_norm(run);

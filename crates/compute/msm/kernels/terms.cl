@@ -3,7 +3,7 @@
 // coordinates, and from `y_offset` on all the y coordinates.
 
 typedef struct {
-  const GLOBAL fe *RESTRICT coordinates;
+  const GLOBAL fe *coordinates;
   const GLOBAL u32 *RESTRICT entries;
   u32 y_offset;  // 0 for a table
 } term_list;

@@ -17,6 +17,7 @@ typedef struct {
   u32 first_bit;
   u32 stages;
   u32 log_columns;
+  u32 reversed_rows;  // bits, for ntt_split alone
 } pass;
 
 // Wide products are called, to bound the size of the code and the time to compile it.
@@ -45,10 +46,11 @@ INLINE u32 place_of(pass p, u32 round, u32 i) {
 }
 
 // The index in the batch of this thread's element i. Neighbouring work-groups take neighbouring
-// columns.
+// columns. Rows are taken with their low `reversed_rows` bits reversed.
 INLINE u32 index_of(pass p, u32 round, u32 i) {
   u32 place = place_of(p, round, i), gap = p.first_bit - p.log_columns;
   u32 row = group_index() >> gap << (LOG_TILE - p.log_columns) | place >> p.log_columns;
+  row = row >> p.reversed_rows << p.reversed_rows | reversed(row, p.reversed_rows);
   return row << p.first_bit | low_bits(group_index(), gap) << p.log_columns | low_bits(place, p.log_columns);
 }
 
@@ -61,10 +63,12 @@ INLINE void load(fe *x, const GLOBAL fe *values, pass p, u32 round) {
   }
 }
 
+// A tile whose rows are reversed goes to reversed indices, where its rows are neighbours.
 INLINE void store(const fe *x, GLOBAL fe *values, pass p, u32 round) {
   UNROLL for (u32 i = 0; i < 4; i++) {
     u32 index = index_of(p, round, i);
-    if (index < p.count) values[index] = x[i];
+    u32 bits = p.reversed_rows == 0 ? 0 : p.log_size;
+    if (index < p.count) values[index >> bits << bits | reversed(index, bits)] = x[i];
   }
 }
 
@@ -110,7 +114,7 @@ INLINE fe_factor twiddle(const GLOBAL fe_factor *twiddles, u32 block, bool inver
 }
 
 INLINE fe times_twiddle(fe x, fe_factor z, bool inverse) {
-  x = fe_flip_if(x, (u32)inverse << 31);
+  if (inverse) x = fe_neg(x);
   return fe_limbs <= 12 ? fe_mul_by(x, z) : fe_mul_called(x, z.whole);
 }
 

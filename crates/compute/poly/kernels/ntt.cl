@@ -29,9 +29,10 @@ INLINE void scale(fe *x, const GLOBAL fe *powers, table_shape shape, pass p, u32
   }
 }
 
-// A pass on the way from natural to bit-reversed order.
-KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twiddles, pass p, u32 inverse,
-                 const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
+// A pass on the way from natural to bit-reversed order. The last one can restore natural order as it
+// writes, unless `target` is `values`.
+KERNEL ntt_split(const GLOBAL fe *values, GLOBAL fe *target, const GLOBAL fe_factor *RESTRICT twiddles, pass p,
+                 u32 inverse, const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
@@ -39,20 +40,21 @@ KERNEL ntt_split(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT tw
   if (scaling == SCALE_BEFORE) scale(x, powers, shape, p, top, true);
   split(x, tile, twiddles, p, inverse);
   if (scaling == SCALE_AFTER) scale(x, powers, shape, p, 0, false);
-  store(x, values, p, 0);
+  store(x, target, p, 0);
 }
 
 // A pass on the way from bit-reversed to natural order.
-KERNEL ntt_merge(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twiddles, pass p, u32 inverse,
-                 const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
+KERNEL ntt_merge(const GLOBAL fe *values, GLOBAL fe *target, const GLOBAL fe_factor *RESTRICT twiddles, pass p,
+                 u32 inverse, const GLOBAL fe *RESTRICT powers, table_shape shape, u32 scaling) {
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
+  p.reversed_rows = 0;
   load(x, values, p, 0);
   if (scaling == SCALE_BEFORE) scale(x, powers, shape, p, 0, false);
   merge(x, tile, twiddles, p, inverse);
   if (scaling == SCALE_AFTER) scale(x, powers, shape, p, top, true);
-  store(x, values, p, top);
+  store(x, target, p, top);
 }
 
 // The last pass of an inverse transform and the first of a forward one, which have the same tiles.
@@ -61,6 +63,7 @@ KERNEL ntt_turn(GLOBAL fe *RESTRICT values, const GLOBAL fe_factor *RESTRICT twi
   SHARED wide_word tile[WIDE_WORDS * TILE];
   fe x[4];
   u32 top = round_count(p) - 1;
+  p.reversed_rows = 0;
   load(x, values, p, top);
   split(x, tile, twiddles, p, true);
   scale(x, powers, shape, p, 0, false);

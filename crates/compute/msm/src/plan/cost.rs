@@ -8,7 +8,7 @@
 use proofmill_arith::GroupSpec;
 
 use super::fitted::{self, AdditionProducts, LAUNCH_SECONDS};
-use crate::schedule::{Job, Pass, Schedule, fuses_last_round, point_group, resident_xyzz_groups};
+use crate::schedule::{Job, Pass, Schedule, point_group, resident_xyzz_groups};
 use crate::stages::Pipeline;
 
 /// Threads that execute each instruction together.
@@ -46,16 +46,6 @@ impl Prices {
                 * fitted::HOST_MULTIPLY_SECONDS,
         }
     }
-}
-
-/// What one kernel does.
-struct Work {
-    /// Seconds of additions.
-    arithmetic: f64,
-    /// Traffic, as sequential bytes, which overlaps the additions.
-    bytes: f64,
-    /// Seconds that overlap neither.
-    inversions: f64,
 }
 
 /// A smooth maximum, (a^4 + b^4)^(1/4), for two costs that overlap well but not perfectly.
@@ -242,41 +232,19 @@ impl<'a> Model<'a> {
         let prices = Prices::of(self.pass.job, group);
         let points = self.padded_entries / f64::from(1 << rounds);
         let threads = self.pipeline.accumulation.threads(self.pass, group, rounds) as f64;
-        let is_fused = rounds > 0 && fuses_last_round(group);
-        let alone = |round| {
-            let threads = self.pass.pair_threads(group, round) as f64;
-            let mut work = self.add_pairs(group, &prices, round, threads);
-            work.bytes += self.pairs(round) * group.affine_bytes() as f64;
-            self.kernel(work) + LAUNCH_SECONDS
-        };
-        let pairs: f64 = (1..=rounds - usize::from(is_fused)).map(alone).sum();
-        let mut last = self.add_segments(group, &prices, points, threads);
-        if is_fused {
-            let own = self.add_pairs(group, &prices, rounds, threads);
-            last.arithmetic += own.arithmetic;
-            last.bytes += own.bytes;
-            last.inversions = own.inversions;
-        } else {
-            last.bytes += points * scattered(group.affine_bytes() as f64);
-        }
+        let pairs: f64 = (1..=rounds)
+            .map(|round| self.add_pairs(group, &prices, round))
+            .sum();
         pairs
-            + self.kernel(last)
+            + self.add_segments(group, &prices, points, threads)
             + self.merge_carries(&prices, points, threads)
             + fitted::ACCUMULATE_LAUNCHES * LAUNCH_SECONDS
     }
 
-    fn kernel(&self, work: Work) -> f64 {
-        overlapped(work.arithmetic, self.traffic(work.bytes)) + work.inversions
-    }
-
-    /// The pairs of one round, counted from 1.
-    fn pairs(&self, round: usize) -> f64 {
-        self.padded_entries / f64::from(1 << round)
-    }
-
-    /// One round of batched affine addition, but for writing its sums.
-    fn add_pairs(&self, group: &GroupSpec, prices: &Prices, round: usize, threads: f64) -> Work {
-        let pairs = self.pairs(round);
+    /// One round of batched affine addition, counted from 1.
+    fn add_pairs(&self, group: &GroupSpec, prices: &Prices, round: usize) -> f64 {
+        let pairs = self.padded_entries / f64::from(1 << round);
+        let threads = self.pass.pair_threads(group, round) as f64;
         let point = group.affine_bytes() as f64;
         // A pair's two x coordinates are read on the way to the inversion, and both whole points on
         // the way back. The first round finds them in the table, and later ones in order.
@@ -286,26 +254,23 @@ impl<'a> Model<'a> {
             read = 2.0 * (scattered(point / 2.0) + scattered(point));
             price *= fitted::FIRST_ROUND_SLOWDOWN;
         }
-        Work {
-            arithmetic: self.parallel(pairs, threads, price),
-            // Half a point of running product is written and read back.
-            bytes: pairs * (read + point),
-            inversions: self.step(threads, fitted::INVERSION_PRODUCTS * prices.product),
-        }
+        // Half a point of running product is written and read back, and then the sum is written.
+        let written = 2.0 * point;
+        let arithmetic = self.parallel(pairs, threads, price);
+        let inversions = self.step(threads, fitted::INVERSION_PRODUCTS * prices.product);
+        overlapped(arithmetic, self.traffic(pairs * (read + written))) + inversions + LAUNCH_SECONDS
     }
 
-    /// A mixed addition for each of `points` points, but for reading them, and an XYZZ point written
-    /// for each bucket.
-    fn add_segments(&self, group: &GroupSpec, prices: &Prices, points: f64, threads: f64) -> Work {
+    /// A mixed addition for each of `points` points, and an XYZZ point written for each bucket.
+    fn add_segments(&self, group: &GroupSpec, prices: &Prices, points: f64, threads: f64) -> f64 {
         let waves = (threads / (self.card_width * resident_xyzz_groups(group) as f64)).max(1.0);
         let slowdown = 1.0
             + fitted::LAST_WAVE_IDLE / waves
             + fitted::BUCKET_END_ADDITIONS * self.occupied / points;
-        Work {
-            arithmetic: self.parallel(points, threads, slowdown * prices.mixed_addition),
-            bytes: self.occupied * group.xyzz_bytes() as f64,
-            inversions: 0.0,
-        }
+        let arithmetic = self.parallel(points, threads, slowdown * prices.mixed_addition);
+        let read = points * scattered(group.affine_bytes() as f64);
+        let written = self.occupied * group.xyzz_bytes() as f64;
+        overlapped(arithmetic, self.traffic(read + written))
     }
 
     /// The carries of a bucket are added in a tree, and then to the bucket. All threads take part in

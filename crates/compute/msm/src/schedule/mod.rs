@@ -11,7 +11,7 @@ mod pass;
 pub(crate) use choices::{BucketSets, MOST_BUCKETS, MOST_TABLE_POINTS, Schedule, TableShape};
 pub(crate) use job::{Input, Job};
 pub(crate) use occupancy::{
-    COUNTED_STAGES, HELD, fuses_last_round, point_group, resident_pair_groups,
-    resident_xyzz_groups, sort_counters, sort_group,
+    COUNTED_STAGES, HELD, point_group, resident_pair_groups, resident_xyzz_groups, sort_counters,
+    sort_group,
 };
 pub(crate) use pass::Pass;

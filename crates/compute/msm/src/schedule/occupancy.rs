@@ -34,24 +34,18 @@ pub(crate) fn point_group(info: &GpuInfo) -> usize {
 /// Work-groups of XYZZ additions that fit a multiprocessor without spilling registers.
 pub(crate) fn resident_xyzz_groups(group: &GroupSpec) -> usize {
     match group.affine_bytes() {
-        ..=64 => proofmill_device::knob("RES", 4),
+        ..=64 => 4,
         65..=96 => 3,
         _ => 2,
     }
 }
 
-/// Whether the last round of pairs runs inside the accumulation. Larger points would spill from the
-/// registers, and have enough arithmetic to hide their reads anyway.
-pub(crate) fn fuses_last_round(group: &GroupSpec) -> bool {
-    group.affine_bytes() <= proofmill_device::knob("FUSE", 0)
-}
-
 /// How many work-groups of batched affine additions should fit on one multiprocessor.
 pub(crate) fn resident_pair_groups(group: &GroupSpec) -> usize {
     match group.affine_bytes() {
-        ..=64 => proofmill_device::knob("PRES", 5),
-        65..=96 => proofmill_device::knob("PRES96", 4),
-        97..=128 => proofmill_device::knob("PRES128", 3),
+        ..=64 => crate::knob("PRES", 5),
+        65..=96 => 4,
+        97..=128 => 3,
         _ => 2,
     }
 }

@@ -2,9 +2,7 @@
 
 use proofmill_arith::GroupSpec;
 
-use super::{
-    Job, Schedule, fuses_last_round, point_group, resident_pair_groups, resident_xyzz_groups,
-};
+use super::{Job, Schedule, point_group, resident_pair_groups, resident_xyzz_groups};
 
 /// A wave is as many work-groups as the card holds at once. More than this many gain nothing.
 const MOST_WAVES: usize = 6;
@@ -75,19 +73,18 @@ impl Pass<'_> {
     }
 
     /// Threads that each accumulate a segment of what `rounds` rounds of pairs leave. A thread ends
-    /// in a carry that costs an addition, so segments are kept long: an item is four points. One that
-    /// also pays for an inversion wants them longer still.
+    /// in a carry that costs an addition, so segments are kept long: an item is four points.
     pub fn segment_threads(&self, group: &GroupSpec, rounds: usize) -> usize {
         const LEAST_ITEMS: usize = 4;
-        let inverts = rounds > 0 && fuses_last_round(group);
-        let plenty = if inverts {
-            proofmill_device::knob("PLENTY", 20)
-        } else {
-            12
-        };
+        const PLENTY_OF_ITEMS: usize = 12;
         self.fixed_threads().unwrap_or_else(|| {
             let items = self.points_after(rounds) / 4.0;
-            self.threads(items, LEAST_ITEMS, plenty, resident_xyzz_groups(group))
+            self.threads(
+                items,
+                LEAST_ITEMS,
+                PLENTY_OF_ITEMS,
+                resident_xyzz_groups(group),
+            )
         })
     }
 
@@ -95,13 +92,13 @@ impl Pass<'_> {
     /// is kept long.
     pub fn pair_threads(&self, group: &GroupSpec, round: usize) -> usize {
         const LEAST_PAIRS: usize = 16;
-        const PLENTY_OF_PAIRS: usize = 96;
+        const PLENTY_OF_PAIRS: usize = 48;
         self.schedule.threads.unwrap_or_else(|| {
             let pairs = self.points_after(round);
             self.threads(
                 pairs,
                 LEAST_PAIRS,
-                proofmill_device::knob("PAIRS", PLENTY_OF_PAIRS),
+                crate::knob("PAIRS", PLENTY_OF_PAIRS),
                 resident_pair_groups(group),
             )
         })

@@ -11,7 +11,11 @@ use proofmill_device::{Buffer, GpuInfo, Kernel, Program, Result, args};
 use super::chunk::Chunk;
 use super::programs;
 use super::sort::Sorter;
-use crate::schedule::{BucketSets, Job, Pass, fuses_last_round};
+use crate::schedule::{BucketSets, Job, Pass, resident_pair_groups};
+
+/// Where work-groups of pairs come in waves, the first gets this many 256ths more than the mean and
+/// the last as many fewer. They are then soon out of step, and the last to start are the quickest.
+const TAPER: usize = 128;
 
 /// One chunk of terms over one base vector.
 pub(crate) struct ColumnChunk<'a> {
@@ -90,30 +94,18 @@ pub(crate) struct Segments {
 
 impl AccumulationStage for Segments {
     fn programs(&self, info: &GpuInfo, _: &FieldSpec, group: &GroupSpec) -> Vec<Program> {
-        let mut all = vec![
+        vec![
             programs::segments(info, group, self.inlined),
             programs::pairs(info, group),
             programs::tail(info, group),
-        ];
-        if fuses_last_round(group) {
-            all.push(programs::paired_segments(info, group, self.inlined));
-        }
-        all
+        ]
     }
 
     /// The sums of the odd and of the even rounds, each thread's carry, and the carry's bucket.
     fn scratch_bytes(&self, pass: Pass<'_>, group: &GroupSpec, rounds: usize) -> Vec<usize> {
         let entries = pass.most_padded_entries();
         let threads = self.threads(pass, group, rounds);
-        let written = |round: usize| {
-            if round == rounds && fuses_last_round(group) {
-                // It keeps one coordinate for each place in a segment, and writes no sum.
-                (entries >> round).next_multiple_of(threads) * group.affine_bytes() / 2
-            } else {
-                (entries >> round) * group.affine_bytes()
-            }
-        };
-        let sums = |first| (first..=rounds).step_by(2).map(written).max().unwrap_or(0);
+        let sums = |round| usize::from(rounds >= round) * (entries >> round) * group.affine_bytes();
         vec![sums(1), sums(2), threads * group.xyzz_bytes(), 4 * threads]
     }
 
@@ -135,30 +127,44 @@ impl AccumulationStage for Segments {
         // Each round's sums are the next round's points, as `kernels/terms.cl` lays them out.
         let mut points = work.points;
         let mut y_offset = 0;
-        let sums_of = |round: usize| [even_sums, odd_sums][round % 2];
-        let is_fused = rounds > 0 && fuses_last_round(group);
-        for round in 1..=rounds - usize::from(is_fused) {
+        let most_entries = pass.most_padded_entries();
+        let mut first = 1;
+        while first <= rounds {
+            let last = if first == 1 {
+                rounds.min(crate::knob("FUSE", 2))
+            } else {
+                first
+            };
             let add_pairs = work.kernel(&programs::pairs(pass.job.info, group), "add_pairs")?;
-            let sums = sums_of(round);
-            let capacity = pass.most_padded_entries() >> round;
+            let threads = pass.pair_threads(group, last);
+            let at_once = pass.job.info.units * resident_pair_groups(group) * add_pairs.group();
+            let taper = if threads > at_once {
+                crate::knob("TAPER", TAPER)
+            } else {
+                0
+            };
             let arguments = args![
-                points, entries, y_offset, offsets, count, round, sums, capacity
+                work.points,
+                entries,
+                offsets,
+                count,
+                first,
+                last,
+                taper,
+                odd_sums,
+                even_sums,
+                most_entries
             ];
-            stream.launch(&add_pairs, pass.pair_threads(group, round), arguments)?;
-            points = sums;
-            y_offset = capacity;
+            stream.launch(&add_pairs, threads, arguments)?;
+            points = [even_sums, odd_sums][last % 2];
+            y_offset = most_entries >> last;
+            first = last + 1;
         }
 
-        let program = if is_fused {
-            programs::paired_segments(pass.job.info, group, self.inlined)
-        } else {
-            programs::segments(pass.job.info, group, self.inlined)
-        };
-        let kept = sums_of(rounds + usize::from(!is_fused));
+        let program = programs::segments(pass.job.info, group, self.inlined);
         let threads = self.threads(pass, group, rounds);
         let arguments = args![
-            points, entries, y_offset, offsets, count, rounds, resume, buckets, carries, owners,
-            kept
+            points, entries, y_offset, offsets, count, rounds, resume, buckets, carries, owners
         ];
         stream.launch(&work.kernel(&program, "accumulate")?, threads, arguments)?;
         merge_carries(work, carries, owners, threads)

@@ -44,7 +44,7 @@ pub(crate) fn xyzz_products(group: &GroupSpec, inlined: Products) -> Products {
     }
 }
 
-/// One round of batched affine addition.
+/// Rounds of batched affine addition.
 pub(crate) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
     let products = if group.affine_bytes() <= INLINE_PAIRS {
         Products::Inlined
@@ -61,19 +61,7 @@ pub(crate) fn pairs(info: &GpuInfo, group: &GroupSpec) -> Program {
 pub(crate) fn segments(info: &GpuInfo, group: &GroupSpec, inlined: Products) -> Program {
     let products = xyzz_products(group, inlined);
     on_points(info, group, "segments", products, |_| {
-        ["#define ADDS_PAIRS 0\n", texts!("terms", "accumulate")].concat()
-    })
-}
-
-/// The same with the last round of pairs inside it.
-pub(crate) fn paired_segments(info: &GpuInfo, group: &GroupSpec, inlined: Products) -> Program {
-    let products = xyzz_products(group, inlined);
-    on_points(info, group, "paired segments", products, |_| {
-        [
-            "#define ADDS_PAIRS 1\n",
-            texts!("terms", "batch", "accumulate"),
-        ]
-        .concat()
+        texts!("terms", "accumulate").into()
     })
 }
 

@@ -95,7 +95,7 @@ impl ReductionStage for Tree {
             let groups = count.div_ceil(1 << span_bits);
             let mut end = set_bits.min(span_bits);
             if groups > card_groups {
-                end = end.min(level + proofmill_device::knob("BUSY", BUSY_LEVELS));
+                end = end.min(level + BUSY_LEVELS);
             }
             stream.launch_groups(&join, groups, args![buckets, count, span_bits, level, end])?;
             level = end;

@@ -98,10 +98,7 @@ fn bins(pass: Pass<'_>) -> (usize, usize) {
     // Both passes write the longest runs when they have as many keys, but the first needs a counter
     // in shared memory for each bin.
     let least_bin_bits = bits.saturating_sub(sort_counters(pass.job.info).ilog2() as usize);
-    let bin_bits = (bits
-        .div_ceil(2)
-        .saturating_sub(proofmill_device::knob("BINS", 0)))
-    .max(least_bin_bits);
+    let bin_bits = bits.div_ceil(2).max(least_bin_bits);
     (buckets.div_ceil(1 << bin_bits), bin_bits)
 }
 

@@ -151,17 +151,30 @@ impl Butterflies {
             }
             Order::BitReversed => "ntt_merge",
         };
-        let launch = Launch::new(self, stream, values, count);
+        let reorders = transform.input == transform.output && self.log_size > 1;
+        let detour = (reorders && transform.input == Order::Natural && passes.len() > 1)
+            .then(|| self.spare_copy(values))
+            .flatten();
+        let mut launch = Launch::new(self, stream, values, count);
         for (number, pass) in passes.iter().enumerate() {
+            let left = passes.len() - 1 - number;
             let when = if transform.is_inverse {
-                (number + 1 == passes.len()).then_some(SCALE_AFTER)
+                (left == 0).then_some(SCALE_AFTER)
             } else {
                 (number == 0).then_some(SCALE_BEFORE)
             };
+            match (&detour, left) {
+                (Some(detour), 1) => launch.target = detour,
+                (Some(detour), 0) => {
+                    (launch.values, launch.target) = (detour, values);
+                    launch.reversed_rows = self.log_size - pass.stages;
+                }
+                _ => {}
+            }
             let scaling = factors.zip(when);
             launch.pass(kernel, pass, transform.is_inverse, scaling)?;
         }
-        if transform.input == transform.output && self.log_size > 1 {
+        if reorders && detour.is_none() {
             let log_run = self.tuning.log_run.min(self.log_size / 2);
             stream.launch(
                 &self.module.kernel("ntt_reverse")?,
@@ -170,6 +183,13 @@ impl Butterflies {
             )?;
         }
         Ok(())
+    }
+
+    /// A buffer as large as `values`, if memory is plentiful. A pass that reads from another buffer than
+    /// it writes to can reverse the order on the way, which saves a pass.
+    fn spare_copy(&self, values: &Buffer) -> Option<Buffer> {
+        let is_plentiful = footprint(values.size()) <= self.gpu.unreserved() / 4;
+        is_plentiful.then(|| self.gpu.scratch(values.size()).ok())?
     }
 
     /// Given a | b | room for c, each of `size` elements, writes a b - c on the coset that `factors`
@@ -202,11 +222,13 @@ impl Butterflies {
     }
 }
 
-/// What all the passes over one buffer have in common.
+/// Where passes read and write, which is in place unless it is changed.
 struct Launch<'a> {
     butterflies: &'a Butterflies,
     stream: &'a Stream,
     values: &'a Buffer,
+    target: &'a Buffer,
+    reversed_rows: u32,
     count: u32,
     tiles: usize,
 }
@@ -222,13 +244,15 @@ impl<'a> Launch<'a> {
             butterflies,
             stream,
             values,
+            target: values,
+            reversed_rows: 0,
             count: count as u32,
             tiles: count.div_ceil(1 << butterflies.tuning.log_tile),
         }
     }
 
     /// A `pass` of `butterflies.cl`.
-    fn pass_struct(&self, pass: &Pass) -> [[u8; 4]; 5] {
+    fn pass_struct(&self, pass: &Pass) -> [[u8; 4]; 6] {
         let log_size = self.butterflies.log_size;
         [
             self.count,
@@ -236,6 +260,7 @@ impl<'a> Launch<'a> {
             pass.first_bit,
             pass.stages,
             pass.log_columns,
+            self.reversed_rows,
         ]
         .map(u32::to_le_bytes)
     }
@@ -255,6 +280,7 @@ impl<'a> Launch<'a> {
             self.tiles,
             args![
                 self.values,
+                self.target,
                 &twiddles.entries,
                 self.pass_struct(pass).as_flattened(),
                 is_inverse,

@@ -25,8 +25,8 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            log_tile: proofmill_device::knob("TILE", 9) as u32,
-            resident: proofmill_device::knob("NRES", 7),
+            log_tile: 9,
+            resident: 7,
             log_columns: 1,
             log_run: 3,
             log_whole_table: 20,

@@ -18,7 +18,7 @@ const FIXED_MSM_BYTES: usize = 1 << 20;
 /// The vectors of further proofs may take one part in so many of the spare memory.
 const PARTS_OF_SPARE: usize = 4;
 /// Proofs share their launches until they have this many rows or wires together, which fill a card.
-const ROWS_TOGETHER: usize = 1 << 18;
+const ROWS_TOGETHER: usize = 1 << 19;
 const MOST_TOGETHER: usize = 16;
 /// A proof's MSMs work in about this many times the memory of its vectors.
 const MSM_BYTES_PER_VECTOR_BYTE: usize = 8;
@@ -75,13 +75,10 @@ impl Claim {
         let affordable = 1 + spare / PARTS_OF_SPARE / needs.for_each_proof;
         let fitting = (available - needs.resident) / (needs.for_each_proof + for_msms);
         let concurrency = useful.min(affordable).min(fitting);
-        let concurrency = concurrency.min(proofmill_device::knob("PLACES", 4));
-        let together = (needs.size.map_or(1, |size| {
-            (ROWS_TOGETHER << proofmill_device::knob("ROWS", 0)) / size
-        }))
-        .min(affordable / MSM_BYTES_PER_VECTOR_BYTE / concurrency)
-        .min(options.uses_on_any_device().unwrap_or(usize::MAX) / concurrency)
-        .clamp(1, proofmill_device::knob("TOGETHER", MOST_TOGETHER));
+        let together = (needs.size.map_or(1, |size| ROWS_TOGETHER / size))
+            .min(affordable / MSM_BYTES_PER_VECTOR_BYTE / concurrency)
+            .min(options.uses_on_any_device().unwrap_or(usize::MAX) / concurrency)
+            .clamp(1, MOST_TOGETHER);
         let together = 1 << together.ilog2();
         let for_proofs = concurrency * together * needs.for_each_proof;
         let reservation = gpu.reserve(needs.resident + for_proofs)?;

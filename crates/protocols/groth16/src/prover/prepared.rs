@@ -132,8 +132,7 @@ impl<E: PairingCurve> PreparedKey<E> {
     /// are meanwhile on the host.
     pub fn concurrency(&self) -> usize {
         let admitted = |part: &KeyPart<E>| part.concurrency() * part.together();
-        (2 * self.parts.iter().map(admitted).min().unwrap_or(1))
-            .min(proofmill_device::knob("THREADS", 1000))
+        2 * self.parts.iter().map(admitted).min().unwrap_or(1)
     }
 
     /// A freshly blinded proof that has passed the verifier, or `None` if it failed. Small proofs
