@@ -26,6 +26,7 @@ struct Opened {
     pool: Arc<Pool>,
     ring: Ring,
     idle_streams: Mutex<BTreeMap<usize, Handle>>,
+    info: GpuInfo,
     streams_made: AtomicUsize,
     loader: Loader,
     clock_origin: Mutex<Option<(Event, Instant)>>,
@@ -39,8 +40,13 @@ impl Gpu {
         budget: Option<usize>,
         faults: Option<Arc<dyn Faults>>,
     ) -> Result<Self> {
+        let mut info = driver.info().clone();
+        if let Some(faults) = &faults {
+            faults.misreport(&mut info);
+        }
         Ok(Self(Arc::new(Opened {
             id,
+            info,
             pool: Arc::new(Pool::new(driver.clone(), id, budget, faults.clone())?),
             ring: Ring::new(driver.clone()),
             loader: Loader::new(id, driver.clone()),
@@ -59,7 +65,7 @@ impl Gpu {
 
     /// The properties and limits of this GPU.
     pub fn info(&self) -> &GpuInfo {
-        self.0.driver.info()
+        &self.0.info
     }
 
     /// Whether `buffer` was allocated here.

@@ -1,9 +1,12 @@
 //! Faults that tests inject.
 
-use crate::Result;
+use crate::{GpuInfo, Result};
 
 /// Makes a device misbehave, so that tests can exercise recovery.
 pub trait Faults: Send + Sync {
+    /// May change the rates that plans go by.
+    fn misreport(&self, _info: &mut GpuInfo) {}
+
     /// An error here fails the launch of the named kernel.
     fn before_launch(&self, _kernel: &str) -> Result<()> {
         Ok(())

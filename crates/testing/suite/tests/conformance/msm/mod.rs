@@ -10,4 +10,5 @@ mod methods;
 mod multiples;
 mod paths;
 mod scalarmul;
+mod short_launches;
 mod sums;

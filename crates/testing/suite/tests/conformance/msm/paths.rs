@@ -93,6 +93,27 @@ fn affine_rounds_where_a_is_not_zero() {
     affine_rounds::<ark_secp384r1::Config>();
 }
 
+/// More work-groups than the device holds at once get unequal shares, and the last of them none.
+#[test]
+fn waves_of_pairs_cover_every_pair() {
+    let devices = accelerator();
+    let threads = if is_real_gpu(&devices) {
+        1 << 18
+    } else {
+        1 << 14
+    };
+    let rng = &mut rng(4);
+    let bases = random_points::<Bn254G1>(900, rng);
+    let scalars = awkward_values(900, rng);
+    for rounds in 1..=4 {
+        let plan = planned(&format!(
+            "affine={rounds},window=3,levels=1,threads={threads}"
+        ));
+        let prepared = Bases::prepare(&devices, &bases, &plan).unwrap();
+        assert_eq!(prepared.msm(&scalars).unwrap(), expected(&bases, &scalars));
+    }
+}
+
 /// P-384 has a point with x = 0, which looks like the identity until y is read.
 #[test]
 fn a_point_with_x_zero_is_not_the_identity() {
