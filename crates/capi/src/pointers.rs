@@ -1,7 +1,6 @@
 //! C's pointers as Rust values.
 
-use std::ffi::{CStr, OsString, c_char, c_int, c_void};
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::{ptr, slice};
@@ -39,14 +38,18 @@ pub unsafe fn text(name: &'static str, start: *const c_char) -> Result<Vec<u8>> 
     Ok(text.to_bytes().to_vec())
 }
 
-/// A file's name, which may be any bytes.
+/// A file's name, which may be any bytes on Unix and is UTF-8 on Windows.
 ///
 /// # Safety
 /// As for [`text`].
 pub unsafe fn path(name: &'static str, start: *const c_char) -> Result<PathBuf> {
     // SAFETY: the requirement is passed on.
     let bytes = unsafe { text(name, start) }?;
-    Ok(OsString::from_vec(bytes).into())
+    #[cfg(unix)]
+    let path: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
+    #[cfg(windows)]
+    let path = String::from_utf8_lossy(&bytes).into_owned();
+    Ok(path.into())
 }
 
 /// # Safety

@@ -40,6 +40,7 @@ pub use error::{Cause, Error, ErrorKind, Result};
 pub use proofmill_arith::Secret;
 pub use proofmill_device::{Devices, Error as DeviceError, Gate, Listing, survey, timeline};
 pub use proofmill_formats::mapping::any_has_changed as an_input_has_changed;
+pub use proofmill_formats::system::Version as FileVersion;
 pub use proofmill_formats::{
     Cause as FileCause, Error as FileError, FileKind, Source, decode_text,
 };

@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use napi::Env;
 use napi_derive::napi;
 use parking_lot::Mutex;
-use proofmill_engine::Source;
+use proofmill_engine::{FileVersion, Source};
 
 use crate::error::Result;
 use crate::file::File;
@@ -53,7 +53,7 @@ struct Version {
 
 #[derive(Clone, PartialEq)]
 enum Mark {
-    Stored(Option<SystemTime>, [i128; 4]),
+    Stored(Option<SystemTime>, FileVersion),
     Hashed(blake3::Hash),
 }
 
@@ -64,7 +64,7 @@ impl Version {
             let metadata = path.metadata().ok().filter(Metadata::is_file);
             return Ok(metadata.map(|metadata| Self {
                 bytes: metadata.len(),
-                mark: Mark::Stored(metadata.modified().ok(), inode(&metadata)),
+                mark: Mark::Stored(metadata.modified().ok(), FileVersion::of(&metadata)),
             }));
         }
         file.read_memory(|pieces| {
@@ -84,24 +84,6 @@ impl Version {
             thread::sleep(TICK.saturating_sub(age));
         }
     }
-}
-
-/// npm, `cp -p` and images preserve the time of modification, but cannot preserve these.
-#[cfg(unix)]
-fn inode(file: &Metadata) -> [i128; 4] {
-    use std::os::unix::fs::MetadataExt;
-    let [device, number] = [file.dev(), file.ino()].map(i128::from);
-    [
-        device,
-        number,
-        file.ctime().into(),
-        file.ctime_nsec().into(),
-    ]
-}
-
-#[cfg(not(unix))]
-fn inode(_: &Metadata) -> [i128; 4] {
-    [0; 4]
 }
 
 /// What `read` makes of `file` as it is now, or made of it in an earlier call.

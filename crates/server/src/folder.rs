@@ -1,11 +1,10 @@
 //! Finding the circuits in the operator's folder, and reading their files.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use proofmill_engine::check_for_damage;
+use proofmill_engine::{FileVersion, check_for_damage};
 use proofmill_engine::{Forgeable, Generator, Key, Limits as GeneratorLimits, ProofSystem, Source};
 
 use crate::admission::Account;
@@ -21,26 +20,13 @@ enum Stamp {
     Absent,
     /// Reading it gives the reason. A broken link to a generator is not the same as no generator.
     Unreachable,
-    Present {
-        /// The device and the inode.
-        identity: (u64, u64),
-        length: u64,
-        /// Seconds and nanoseconds.
-        modified: (i64, i64),
-        /// The time of the last change, which unlike `modified` no program can set back.
-        changed: (i64, i64),
-    },
+    Present(FileVersion),
 }
 
 impl Stamp {
     fn of(path: &Path) -> Self {
         match path.metadata() {
-            Ok(file) => Self::Present {
-                identity: (file.dev(), file.ino()),
-                length: file.len(),
-                modified: (file.mtime(), file.mtime_nsec()),
-                changed: (file.ctime(), file.ctime_nsec()),
-            },
+            Ok(file) => Self::Present(FileVersion::of(&file)),
             Err(_) if path.is_symlink() => Self::Unreachable,
             Err(_) => Self::Absent,
         }

@@ -34,10 +34,12 @@ mod refusal;
 mod scheduler;
 mod server;
 mod service;
+#[cfg(unix)]
 mod stderr;
 mod watcher;
 
 pub use config::{Access, Config, Limits};
 pub use error::Error;
 pub use server::Server;
+#[cfg(unix)]
 pub use stderr::QueuedStderr;

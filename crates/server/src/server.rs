@@ -7,7 +7,10 @@ use std::sync::Arc;
 use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
+#[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -83,8 +86,13 @@ impl Server {
         let stop = self.stop;
         let serving = self.serving;
         let is_complete = self.runtime.block_on(async {
-            let mut terminate = signal(SignalKind::terminate())?;
-            let mut interrupt = signal(SignalKind::interrupt())?;
+            #[cfg(unix)]
+            let (mut terminate, mut interrupt) = (
+                signal(SignalKind::terminate())?,
+                signal(SignalKind::interrupt())?,
+            );
+            #[cfg(windows)]
+            let (mut terminate, mut interrupt) = (ctrl_shutdown()?, ctrl_c()?);
             let mut next_signal = async || {
                 tokio::select! {
                     _ = terminate.recv() => {}

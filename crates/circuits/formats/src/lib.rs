@@ -22,6 +22,7 @@ mod r1cs;
 mod recognise;
 mod source;
 mod sym;
+pub mod system;
 mod text;
 mod wtns;
 

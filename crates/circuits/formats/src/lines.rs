@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::fd::AsFd;
 use std::path::Path;
 
 use bytes::Bytes;
@@ -12,6 +11,7 @@ use proofmill_arith::Secret;
 
 use crate::error::CauseExt;
 use crate::mapping::Stamp;
+use crate::system::unbuffered;
 use crate::{Cause, Error, FileKind, FileKindExt, STANDARD_STREAM, Source};
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -54,7 +54,7 @@ impl JsonLines {
         let open = || -> io::Result<_> {
             let file = if path.as_os_str() == STANDARD_STREAM {
                 // Nothing would clear the buffer of `Stdin`.
-                io::stdin().as_fd().try_clone_to_owned()?.into()
+                unbuffered(io::stdin())?
             } else {
                 File::open(path)?
             };

@@ -1,8 +1,7 @@
 //! The bytes of an input, with the name that messages call it by.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 pub use bytes::Bytes;
@@ -145,12 +144,13 @@ fn read(path: &Path, name: &str, keep: fn(Bytes) -> Result<Bytes, Cause>) -> Res
 fn private_copy(original: Bytes) -> Result<Bytes, Cause> {
     let in_file = || {
         static HOLE: [u8; 1 << 16] = [0; _];
-        let copy = tempfile::tempfile()?;
+        let mut copy = tempfile::tempfile()?;
         copy.set_len(original.len() as u64)?;
         for (index, block) in original.chunks(HOLE.len()).enumerate() {
             // A file's holes stay holes.
             if block != HOLE {
-                copy.write_all_at(block, (index * HOLE.len()) as u64)?;
+                copy.seek(SeekFrom::Start((index * HOLE.len()) as u64))?;
+                copy.write_all(block)?;
             }
         }
         mapping::map_private(&copy)

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::io::{Read, Seek};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -91,10 +91,12 @@ impl DeferredText {
     }
 }
 
-fn read_unchanged(file: &File, stamp: &Stamp, length: u64) -> Option<Vec<u8>> {
+/// No other thread may be reading `file`.
+fn read_unchanged(mut file: &File, stamp: &Stamp, length: u64) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(length as usize).ok()?;
     bytes.resize(length as usize, 0);
-    file.read_exact_at(&mut bytes, 0).ok()?;
+    file.rewind().ok()?;
+    file.read_exact(&mut bytes).ok()?;
     stamp.still_holds(file).then_some(bytes)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use proofmill_engine::decode_text;
-use proofmill_server::{Access, Config, Error as ServiceError, Limits, QueuedStderr, Server};
+use proofmill_server::{Access, Config, Error as ServiceError, Limits, Server};
 
 use crate::console;
 use crate::error::{Error, Result};
@@ -98,7 +98,8 @@ impl Serve {
             generator: self.generator.limits(),
             forgeable: self.trust.forgeable(),
         };
-        let _stderr = QueuedStderr::install().map_err(ServiceError::from)?;
+        #[cfg(unix)]
+        let _stderr = proofmill_server::QueuedStderr::install().map_err(ServiceError::from)?;
         let server = Server::start(&config).map_err(with_flags)?;
         let line = format!("Listening on http://{}", server.address());
         // Standard output is only a notice here, and no reason to turn clients away.

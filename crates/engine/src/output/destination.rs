@@ -1,11 +1,10 @@
 //! Where one output goes: a regular file that is replaced by a rename, or a stream.
 
-use std::fs::{File, OpenOptions, Permissions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 
+use proofmill_formats::system::unbuffered;
 use proofmill_formats::{FileKind, STANDARD_STREAM};
 use tempfile::NamedTempFile;
 
@@ -68,7 +67,7 @@ impl Destination {
     pub fn open_stream(&self) -> io::Result<File> {
         if self.path() == Path::new(STDOUT) {
             // Reopening it would lose its position, and fails on a socket.
-            return Ok(io::stdout().as_fd().try_clone_to_owned()?.into());
+            return unbuffered(io::stdout());
         }
         OpenOptions::new().append(true).open(&self.given)
     }
@@ -76,39 +75,42 @@ impl Destination {
     /// An empty file with the permissions of `file`, or the usual ones if that does not exist. A
     /// witness is a secret, so its file is its owner's alone from the start.
     pub fn temporary_beside(&self, file: &Path, _: &HeldSignals) -> io::Result<NamedTempFile> {
-        let allowed = if matches!(self.kind, FileKind::Wtns | FileKind::WtnsJson) {
-            0o600
-        } else {
-            0o777
-        };
-        let existing = file
-            .metadata()
-            .map(|existing| existing.permissions().mode() & allowed);
-        let mode = *existing.as_ref().unwrap_or(&(0o666 & allowed));
-        let create = |path: &Path| {
-            File::options()
-                .read(true)
-                .write(true)
-                .create_new(true)
-                .mode(mode)
-                .open(path)
-        };
-        let temporary = tempfile::Builder::new()
+        let is_secret = matches!(self.kind, FileKind::Wtns | FileKind::WtnsJson);
+        tempfile::Builder::new()
             .prefix(".proofmill-")
             .suffix(".partial")
-            .make_in(file.parent().unwrap_or(file), create)?;
-        if existing.is_ok() {
-            // The umask applies to a new file, but not to one that keeps its permissions.
-            temporary
-                .as_file()
-                .set_permissions(Permissions::from_mode(mode))?;
-        }
-        Ok(temporary)
+            .make_in(file.parent().unwrap_or(file), |path| {
+                create_like(file, path, is_secret)
+            })
     }
 
     fn path(&self) -> &Path {
         or_stream(&self.given, STDOUT)
     }
+}
+
+#[cfg(unix)]
+fn create_like(file: &Path, path: &Path, is_secret: bool) -> io::Result<File> {
+    use std::fs::{Permissions, remove_file};
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+
+    let allowed = if is_secret { 0o600 } else { 0o777 };
+    let existing = (file.metadata()).map(|existing| existing.permissions().mode() & allowed);
+    let mode = *existing.as_ref().unwrap_or(&(0o666 & allowed));
+    let mut options = File::options();
+    let created = (options.read(true).write(true).create_new(true).mode(mode)).open(path)?;
+    if existing.is_ok() {
+        // The umask applies to a new file, but not to one that keeps its permissions.
+        (created.set_permissions(Permissions::from_mode(mode)))
+            .inspect_err(|_| _ = remove_file(path))?;
+    }
+    Ok(created)
+}
+
+/// A file has the permissions of its folder.
+#[cfg(windows)]
+fn create_like(_: &Path, path: &Path, _: bool) -> io::Result<File> {
+    File::create_new(path)
 }
 
 /// `path`, or `stream` if it is `-`.

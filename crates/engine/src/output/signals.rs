@@ -5,13 +5,11 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
+use std::io;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::{io, mem, ptr};
 
-use libc::{SIG_DFL, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ, sighandler_t};
+use libc::{SIG_DFL, SIGINT, SIGTERM, sighandler_t};
 use parking_lot::{Condvar, Mutex};
-
-const ENDING_SIGNALS: [c_int; 5] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
 
 /// The signal that has arrived, or 0.
 static ARRIVED: AtomicI32 = AtomicI32::new(0);
@@ -56,7 +54,12 @@ impl Drop for HeldSignals {
         let signal = ARRIVED.swap(0, Ordering::SeqCst);
         if signal != 0 {
             // SAFETY: it only sends a signal to this process.
-            unsafe { libc::kill(libc::getpid(), signal) };
+            unsafe {
+                #[cfg(unix)]
+                libc::kill(libc::getpid(), signal);
+                #[cfg(windows)]
+                libc::raise(signal);
+            }
         }
         LAST_HAS_LEFT.notify_all();
     }
@@ -74,8 +77,11 @@ fn our_handler() -> sighandler_t {
 }
 
 /// Gives the handler `new` to each ending signal that has the handler `old`.
+#[cfg(unix)]
 fn swap_handlers(old: sighandler_t, new: sighandler_t) {
-    for signal in ENDING_SIGNALS {
+    use std::{mem, ptr};
+
+    for signal in [libc::SIGHUP, SIGINT, libc::SIGQUIT, SIGTERM, libc::SIGXFSZ] {
         // SAFETY: zeros are a valid action, and our handler only stores to an atomic.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
@@ -85,6 +91,20 @@ fn swap_handlers(old: sighandler_t, new: sighandler_t) {
                 // Without SA_RESTART, a write to a full pipe returns. Go requires SA_ONSTACK.
                 action.sa_flags = libc::SA_ONSTACK;
                 libc::sigaction(signal, &action, ptr::null_mut());
+            }
+        }
+    }
+}
+
+/// Here a handler can be read only by replacing it.
+#[cfg(windows)]
+fn swap_handlers(old: sighandler_t, new: sighandler_t) {
+    for signal in [SIGINT, SIGTERM] {
+        // SAFETY: our handler only stores to an atomic, and any other is put back.
+        unsafe {
+            let found = libc::signal(signal, new);
+            if found != old {
+                libc::signal(signal, found);
             }
         }
     }

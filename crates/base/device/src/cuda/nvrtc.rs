@@ -92,7 +92,11 @@ impl Nvrtc {
     /// The library path, and then where NVIDIA's installers and conda put it. Under WSL2 the driver
     /// brings no OpenCL, so this search is the only way to the card.
     fn usual_paths(major: i32) -> Vec<PathBuf> {
-        let name = format!("libnvrtc.so.{major}");
+        let name = if cfg!(windows) {
+            format!("nvrtc64_{major}0_0.dll")
+        } else {
+            format!("libnvrtc.so.{major}")
+        };
         let named = (TOOLKIT_VARIABLES.into_iter().filter_map(env::var_os)).map(PathBuf::from);
         let installed = ["/usr/local/cuda".into(), format!("/usr/local/cuda-{major}")];
         let toolkits = (named.filter(|it| it.is_absolute())).chain(installed.map(PathBuf::from));

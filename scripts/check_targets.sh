@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Type-checks the workspace's libraries and programs for macOS and Windows, from any system. It is a build of
+# its own for each, so it is not part of CI.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+for target in aarch64-apple-darwin x86_64-pc-windows-gnu; do
+    rustup target add $target
+    # Nothing is linked, so the dependencies' C needs no compiler.
+    env "CC_$target=true" "AR_$target=true" PYO3_NO_PYTHON=1 \
+        cargo clippy --profile ci --locked --workspace --exclude proofmill-fuzz --target $target -- -D warnings
+done
