@@ -4,8 +4,9 @@
 #
 #   benches/figures.sh FOLDER [SECTION...]    writes FOLDER/SECTION.jsonl; all sections by default
 #
-# `proofmill` must be on the PATH. CIRCUITS names a folder with sha256/ and poseidon_chain/, each
-# holding circuit.zkey, circuit.r1cs and witness.wtns. The section `huge` writes 8 GiB under TMPDIR.
+# `proofmill` must be on the PATH. CIRCUITS names a folder with sha256/, semaphore_v4/ and
+# poseidon_chain/, each holding circuit.zkey, circuit.r1cs and witness.wtns.
+# The section `huge` writes 8 GiB under TMPDIR.
 set -uo pipefail
 results=$1
 shift
@@ -34,6 +35,7 @@ msm() {
     for curve in bn254 bls12-381 bls12-377; do
         bench msm --on-device --curve "$curve" --log-size 24 --runs 5
     done
+    bench msm --on-device --curve mnt4-753 --log-size 10,16,20,22 --runs 5
     bench ntt --on-device --log-size 20,22,24
 }
 
@@ -61,16 +63,18 @@ planner() {
 proofs() {
     bench groth16 --log-size 20 --trace "$results/trace.json"
     bench groth16 --log-size 22 --runs 7
+    bench groth16 --log-size 22 --runs 7 --memory 8G
     bench groth16 --log-size 22 --runs 5 --memory 2G
     bench groth16 --log-size 20 --runs 10 --curve bls12-381
+    bench groth16 --log-size 20 --runs 3 --curve mnt4-753
 }
 
 circuits() {
-    for name in sha256 poseidon_chain; do
+    for name in sha256 semaphore_v4 poseidon_chain; do
         local files=(--zkey "$CIRCUITS/$name/circuit.zkey" --witness "$CIRCUITS/$name/witness.wtns")
         bench groth16 "${files[@]}"
+        [[ $name == sha256 ]] || bench groth16 "${files[@]}" --batch 1000 --runs 3
     done
-    bench groth16 "${files[@]}" --batch 1000 --runs 1
     local TIMEFORMAT='{"benchmark":"command","circuit":"sha256","seconds":%R}'
     for _ in {1..9}; do
         {

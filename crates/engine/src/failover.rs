@@ -147,6 +147,20 @@ impl<P: Protocol> Failover<P> {
         devices.erase();
     }
 
+    /// Takes the key off its devices, until it is next wanted, if a GPU among them has fewer than `bytes`
+    /// to spare.
+    pub fn make_way(&self, bytes: usize) {
+        let mut placement = self.placement.lock();
+        placement.resident.take_if(|resident| {
+            let mut devices = resident.devices.0.open().into_iter().flatten();
+            devices.any(|device| device.gpu().is_some_and(|gpu| gpu.unreserved() < bytes))
+        });
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.placement.lock().resident.is_some()
+    }
+
     pub fn protocol(&self) -> &P {
         &self.protocol
     }

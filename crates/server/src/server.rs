@@ -28,6 +28,9 @@ use crate::{api, connection};
 
 /// These threads only copy bodies from sockets, at some gigabytes a second each.
 const MOST_HTTP_THREADS: usize = 8;
+/// Each job in a slot holds a thread, and a small key has up to 192 slots on each device. The slots are
+/// the bound: a full pool would put one circuit's jobs behind another's.
+const MOST_BLOCKING_THREADS: usize = 1 << 16;
 
 /// A running service. Dropping it ends the service without waiting for queued jobs.
 pub struct Server {
@@ -44,6 +47,7 @@ impl Server {
         let guard = Guard::new(&config.access, config.listen)?;
         let runtime = Builder::new_multi_thread()
             .worker_threads(rayon::current_num_threads().min(MOST_HTTP_THREADS))
+            .max_blocking_threads(MOST_BLOCKING_THREADS)
             .enable_all()
             .build()?;
         // Before the keys, so that a port in use is reported at once.

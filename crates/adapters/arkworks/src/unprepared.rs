@@ -10,9 +10,8 @@ use crate::Error;
 use crate::prepared::{convert, convert_proof};
 use crate::synthesis::{BOTH, Synthesis};
 
-fn lists<E: PairingCurve>(key: &ProvingKey<E>) -> [&[u8]; 5] {
+fn lists<E: PairingCurve>(key: &ProvingKey<E>) -> [&[u8]; 4] {
     [
-        as_bytes(&key.vk.gamma_abc_g1),
         as_bytes(&key.a_query),
         as_bytes(&key.b_g2_query),
         as_bytes(&key.l_query),
@@ -23,7 +22,13 @@ fn lists<E: PairingCurve>(key: &ProvingKey<E>) -> [&[u8]; 5] {
 /// The caller may change any part of a key between calls, so all that a proof needs is read.
 fn identity<E: PairingCurve>(key: &ProvingKey<E>) -> Identity {
     let vk = &key.vk;
-    let header = Identity::default().with((vk.alpha_g1, vk.beta_g2, vk.gamma_g2, vk.delta_g2));
+    let (in_g1, in_g2) = ([vk.alpha_g1], [vk.beta_g2, vk.gamma_g2, vk.delta_g2]);
+    let parts = [
+        as_bytes(&in_g1),
+        as_bytes(&in_g2),
+        as_bytes(&vk.gamma_abc_g1),
+    ];
+    let header = Identity::new(parts.concat());
     lists(key).into_iter().fold(header, Identity::with_list)
 }
 

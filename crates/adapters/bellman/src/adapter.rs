@@ -76,7 +76,7 @@ macro_rules! adapter {
             let mut head = Vec::new();
             (parameters.vk.write(&mut head)).expect("a vector takes any bytes");
             let in_g1 = [&parameters.h, &parameters.l, &parameters.a, &parameters.b_g1];
-            let identity = Identity::default().with(head).with_shared(&parameters.b_g2);
+            let identity = Identity::new(head).with_shared(&parameters.b_g2);
             in_g1.into_iter().fold(identity, Identity::with_shared)
         }
 

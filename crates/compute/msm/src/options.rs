@@ -99,7 +99,7 @@ impl OptionsExt for Options {
     }
 
     fn for_self_test(&self) -> Self {
-        let affine = (self.has_default_stages()).then_some(1);
+        let affine = (self.has_default_stages()).then_some(2);
         let manual = Plan {
             affine,
             ..Plan::default()

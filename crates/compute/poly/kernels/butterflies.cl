@@ -46,11 +46,12 @@ INLINE u32 place_of(pass p, u32 round, u32 i) {
 }
 
 // The index in the batch of this thread's element i. Neighbouring work-groups take neighbouring
-// columns. Rows are taken with their low `reversed_rows` bits reversed.
+// columns. Rows are taken with the `reversed_rows` bits above the paired ones reversed.
 INLINE u32 index_of(pass p, u32 round, u32 i) {
   u32 place = place_of(p, round, i), gap = p.first_bit - p.log_columns;
   u32 row = group_index() >> gap << (LOG_TILE - p.log_columns) | place >> p.log_columns;
-  row = row >> p.reversed_rows << p.reversed_rows | reversed(row, p.reversed_rows);
+  u32 above = low_bits(row >> p.stages, p.reversed_rows);
+  row ^= (above ^ reversed(above, p.reversed_rows)) << p.stages;
   return row << p.first_bit | low_bits(group_index(), gap) << p.log_columns | low_bits(place, p.log_columns);
 }
 

@@ -131,6 +131,10 @@ impl<E: PairingCurve> Prover<E> {
         _ = self.0.current();
     }
 
+    pub(super) fn is_loaded(&self) -> bool {
+        self.0.is_loaded()
+    }
+
     pub(super) fn erase(&self) {
         self.0.erase();
     }
@@ -150,6 +154,9 @@ pub trait ProverExt<E: PairingCurve>: Sized {
 
     /// How many proofs at once keep the devices busy.
     fn concurrency(&self) -> usize;
+
+    /// Leaves its devices until its next proof, if a GPU among them has fewer than `bytes` to spare.
+    fn make_way(&self, bytes: usize);
 
     /// [`Prover::prove`] for the values that a circuit's code assigned, of which it made `public`
     /// public.
@@ -174,6 +181,10 @@ impl<E: PairingCurve> ProverExt<E> for Prover<E> {
 
     fn concurrency(&self) -> usize {
         self.0.concurrency()
+    }
+
+    fn make_way(&self, bytes: usize) {
+        self.0.make_way(bytes);
     }
 
     fn key(&self) -> &ProvingKey<E> {

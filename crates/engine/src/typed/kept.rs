@@ -23,6 +23,9 @@ use super::groth16::{Prover, ProverExt};
 const MOST_KEYS: usize = 8;
 /// Older keys stay while they and the newest have at most so many bytes of points.
 const MOST_BYTES: usize = 2 << 30;
+/// More than this many bytes of a card for each byte of its points, and [`FIXED_CARD_BYTES`], make no key faster.
+const CARD_BYTES_PER_POINT_BYTE: usize = 24;
+const FIXED_CARD_BYTES: usize = 1 << 30;
 
 /// The most recently used comes last.
 static KEPT: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
@@ -30,21 +33,40 @@ static KEPT: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
 struct Entry {
     identity: Identity,
     bytes: usize,
-    prover: Arc<dyn Any + Send + Sync>,
+    prover: Arc<dyn AnyProver>,
 }
 
-/// What tells one of a caller's keys from another. Two that are confused cost an error and never a bad
-/// proof, so the hash need not be cryptographic.
-#[derive(Default)]
+/// A prover on any curve.
+trait AnyProver: Any + Send + Sync {
+    fn make_way(&self, bytes: usize);
+}
+
+impl<E: PairingCurve> AnyProver for Prover<E> {
+    fn make_way(&self, bytes: usize) {
+        ProverExt::make_way(self, bytes);
+    }
+}
+
+/// What tells one of a caller's keys from another. Two that are confused have one verifying key, so
+/// that costs an error and never a bad proof, and the hash need not be cryptographic.
 pub struct Identity {
+    verifying_key: Vec<u8>,
     hash: u64,
     /// While one of these lasts, nothing else has its address and its contents cannot change.
     owners: Vec<Weak<dyn Any + Send + Sync>>,
 }
 
 impl Identity {
-    /// Adds a small part of the key.
-    pub fn with(mut self, part: impl Hash) -> Self {
+    /// Starts from the bytes of the whole verifying key.
+    pub fn new(verifying_key: Vec<u8>) -> Self {
+        Self {
+            verifying_key,
+            hash: 0,
+            owners: Vec::new(),
+        }
+    }
+
+    fn with(mut self, part: impl Hash) -> Self {
         self.hash = FixedState::with_seed(self.hash).hash_one(part);
         self
     }
@@ -60,6 +82,10 @@ impl Identity {
         let owner = Arc::downgrade(list);
         self.owners.push(owner);
         self.with(Arc::as_ptr(list).addr())
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.verifying_key == other.verifying_key
     }
 
     fn is_alive(&self) -> bool {
@@ -94,6 +120,15 @@ pub fn make_room(mut bytes: usize) {
     });
 }
 
+/// Takes kept keys off a card, oldest first, until it has ample memory for a key with `bytes` of points.
+/// A key that did not fit beside them would stream its points, or move to the CPU for good.
+fn make_room_on_devices(bytes: usize) {
+    let provers = Vec::from_iter(KEPT.lock().iter().map(|entry| entry.prover.clone()));
+    for prover in provers {
+        prover.make_way(CARD_BYTES_PER_POINT_BYTE * bytes + FIXED_CARD_BYTES);
+    }
+}
+
 /// The first proof with `key`, on the devices of the environment, and a prover that is fit for `proofs`
 /// in all. If the proof is valid, the key is kept.
 pub fn prove_first<E: PairingCurve>(
@@ -104,9 +139,10 @@ pub fn prove_first<E: PairingCurve>(
 ) -> Result<(Prover<E>, Proof<E>), Error> {
     let devices = Devices::from_environment()?;
     let bytes = key.queries().lists().iter().map(|list| list.len()).sum();
+    make_room_on_devices(bytes);
     let prover = Prover::load(&devices, key, &Options::default().uses(proofs))?;
     let proof = prover.prove_assigned(public, witness)?;
-    retain(|entry| entry.identity.hash != identity.hash);
+    retain(|entry| !entry.identity.is(&identity));
     make_room(bytes);
     KEPT.lock().push(Entry {
         identity,
@@ -126,11 +162,20 @@ impl<E: PairingCurve> KeptKey<E> {
     /// The key with this `identity`, if it is kept.
     pub fn find(identity: &Identity) -> Option<Self> {
         retain(|entry| entry.identity.is_alive());
-        let hash = identity.hash;
         let mut kept = KEPT.lock();
-        let position = kept.iter().position(|it| it.identity.hash == hash)?;
+        let position = kept.iter().position(|it| it.identity.is(identity))?;
         kept[position..].rotate_left(1);
-        let prover = kept.last()?.prover.clone().downcast().ok()?;
+        let entry = kept.last()?;
+        let (bytes, prover) = (
+            entry.bytes,
+            entry.prover.clone() as Arc<dyn Any + Send + Sync>,
+        );
+        drop(kept);
+        let prover: Arc<Prover<E>> = prover.downcast().ok()?;
+        if !prover.is_loaded() {
+            make_room_on_devices(bytes);
+        }
+        let hash = identity.hash;
         Some(Self { hash, prover })
     }
 
@@ -157,12 +202,9 @@ impl<E: PairingCurve> KeptKey<E> {
         let outcome = self.prover.prove_assigned(public, witness);
         // No drop will clear the witness, since the key may outlive the program's `main`.
         self.prover.erase();
-        match outcome {
-            // The other keys may hold the memory that this one needs.
-            Err(Error::Device(_)) => forget_keys(),
-            // The matrices may be those of another circuit, so the next call finds them afresh.
-            Err(Error::CircuitOrKey) => retain(|entry| entry.identity.hash != self.hash),
-            _ => {}
+        // The matrices may be those of another circuit, so the next call finds them afresh.
+        if let Err(Error::CircuitOrKey) = outcome {
+            retain(|entry| entry.identity.hash != self.hash);
         }
         outcome
     }

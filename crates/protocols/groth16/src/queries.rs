@@ -22,7 +22,7 @@ pub struct Queries<E: PairingCurve> {
 }
 
 impl<E: PairingCurve> Queries<E> {
-    /// The bytes of each of the five lists, in the order that a proof first reads them.
+    /// The bytes of each of the five lists, with the one that a proof reads first at the head.
     pub fn lists(&self) -> [&[u8]; 5] {
         [
             self.h.bytes(),

@@ -1,7 +1,9 @@
 //! The transform on a GPU. Only uploading a table knows the field's type.
 
 use proofmill_arith::{FieldSpec, Scalar, as_bytes};
-use proofmill_device::{Buffer, Gpu, GpuInfo, Module, Program, Result, Stream, args, footprint};
+use proofmill_device::{
+    Buffer, Gpu, GpuInfo, Module, Program, Reservation, Result, Stream, args, footprint,
+};
 
 use crate::ntt::plan::{Pass, Tuning};
 use crate::ntt::powers::{Powers, Shape};
@@ -164,8 +166,8 @@ impl Butterflies {
                 (number == 0).then_some(SCALE_BEFORE)
             };
             match (&detour, left) {
-                (Some(detour), 1) => launch.target = detour,
-                (Some(detour), 0) => {
+                (Some((detour, _)), 1) => launch.target = detour,
+                (Some((detour, _)), 0) => {
                     (launch.values, launch.target) = (detour, values);
                     launch.reversed_rows = self.log_size - pass.stages;
                 }
@@ -187,9 +189,11 @@ impl Butterflies {
 
     /// A buffer as large as `values`, if memory is plentiful. A pass that reads from another buffer than
     /// it writes to can reverse the order on the way, which saves a pass.
-    fn spare_copy(&self, values: &Buffer) -> Option<Buffer> {
-        let is_plentiful = footprint(values.size()) <= self.gpu.unreserved() / 4;
-        is_plentiful.then(|| self.gpu.scratch(values.size()).ok())?
+    fn spare_copy(&self, values: &Buffer) -> Option<(Buffer, Reservation)> {
+        let bytes = footprint(values.size());
+        let is_plentiful = bytes <= self.gpu.unreserved() / 4;
+        let claim = is_plentiful.then(|| self.gpu.reserve(bytes))?.ok()?;
+        Some((self.gpu.scratch(values.size()).ok()?, claim))
     }
 
     /// Given a | b | room for c, each of `size` elements, writes a b - c on the coset that `factors`

@@ -38,7 +38,7 @@ pub struct ProvingKey<E: PairingCurve> {
 impl<E: PairingCurve> ProvingKey<E> {
     /// Shares the long lists of `key`.
     pub fn from_zkey(key: &Zkey<E>) -> Result<Self, Error> {
-        key.validate_shape()?;
+        key.validate_header()?;
         Ok(Self {
             origin: Origin::Snarkjs,
             verifying_key: key.verifying_key.clone(),

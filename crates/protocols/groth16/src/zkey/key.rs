@@ -81,8 +81,8 @@ impl<E: PairingCurve> Zkey<E> {
 
 /// What other layers need of [`Zkey`], and users do not.
 pub trait ZkeyExt<E: PairingCurve>: Sized {
-    /// The part of [`Zkey::validate`] that reads no long list, and that indexing relies on.
-    fn validate_shape(&self) -> Result<(), Error>;
+    /// The part of [`Zkey::validate`] that covers what a caller can change: the counts and the verifying key.
+    fn validate_header(&self) -> Result<(), Error>;
 
     /// The prover's points.
     fn queries(&self) -> &Queries<E>;
@@ -98,8 +98,11 @@ pub trait ZkeyExt<E: PairingCurve>: Sized {
 }
 
 impl<E: PairingCurve> ZkeyExt<E> for Zkey<E> {
-    fn validate_shape(&self) -> Result<(), Error> {
-        named("key in memory", || self.validate_lengths())
+    fn validate_header(&self) -> Result<(), Error> {
+        named("key in memory", || {
+            self.validate_lengths()?;
+            self.verifying_key.validate()
+        })
     }
 
     fn queries(&self) -> &Queries<E> {

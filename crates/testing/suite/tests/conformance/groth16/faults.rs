@@ -3,8 +3,8 @@
 use std::sync::Barrier;
 
 use ark_bn254::Bn254;
-use proofmill_device::DevicesExt;
 use proofmill_device::Error::Failed;
+use proofmill_device::{Devices, DevicesExt};
 use proofmill_engine::typed::groth16::Prover;
 use proofmill_groth16::Error;
 use proofmill_msm::Options;
@@ -59,6 +59,14 @@ fn a_wrong_witness_costs_two_proofs_and_retires_no_device() {
         known.assert_proves(&tested, 0);
         assert_eq!(for_wrong, 2 * for_right + saboteur.launches(), "{plan}");
     }
+}
+
+#[test]
+fn a_key_whose_header_was_changed_in_memory_is_refused() {
+    let mut key = Dense::new(3).key;
+    key.verifying_key.alpha_g1.x = key.verifying_key.alpha_g1.y;
+    let outcome = Prover::new(&Devices::cpu(), &key, &Options::default()).map(drop);
+    assert!(outcome.is_err_and(|error| error.to_string().contains("alpha in G1")));
 }
 
 #[test]

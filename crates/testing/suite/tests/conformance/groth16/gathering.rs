@@ -52,6 +52,21 @@ impl<'a> Rig<'a> {
             threads.into_iter().map(|it| it.join().unwrap()).collect()
         })
     }
+
+    /// The same, having checked that they took fewer launches than they do one by one.
+    fn prove_together(&self, good: &[Fr], late: &[Vec<Fr>]) -> Vec<Result<Proof<Bn254>, Error>> {
+        let outcomes = self.prove_waiting(good, late);
+        let together = self.saboteur.launches();
+        self.saboteur.rest();
+        for witness in [good; PLACES]
+            .into_iter()
+            .chain(late.iter().map(Vec::as_slice))
+        {
+            _ = self.prover.prove(witness);
+        }
+        assert!(together < self.saboteur.launches());
+        outcomes
+    }
 }
 
 #[test]
@@ -79,7 +94,7 @@ fn a_bad_witness_fails_alone() {
     let dense = Dense::new(3);
     let mut late = Vec::from_iter((1..=8).map(|seed| dense.witness(seed)));
     late[5] = dense.wrong_witness(5);
-    let outcomes = Rig::new(&dense.key, "").prove_waiting(&dense.witness(0), &late);
+    let outcomes = Rig::new(&dense.key, "").prove_together(&dense.witness(0), &late);
     for (index, outcome) in outcomes.into_iter().enumerate() {
         match index {
             5 => assert!(matches!(outcome, Err(Error::WitnessOrKey)), "{outcome:?}"),
@@ -98,7 +113,7 @@ fn two_wrong_proofs_do_not_cancel_in_one_check() {
         witness[2] += error;
         witness
     });
-    for outcome in Rig::new(&key, "").prove_waiting(&circuit.witness, &late) {
+    for outcome in Rig::new(&key, "").prove_together(&circuit.witness, &late) {
         assert!(matches!(outcome, Err(Error::WitnessOrKey)), "{outcome:?}");
     }
 }

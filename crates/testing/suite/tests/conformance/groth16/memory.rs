@@ -1,9 +1,9 @@
 //! The memory budget and the pool.
 
 use ark_bn254::{Bn254, Fr};
-use proofmill_device::Devices;
 use proofmill_device::Error::OutOfMemory;
-use proofmill_engine::typed::groth16::Prover;
+use proofmill_device::{Devices, DevicesExt};
+use proofmill_engine::typed::groth16::{Prover, ProverExt};
 use proofmill_groth16::Error;
 use proofmill_groth16::Zkey;
 use proofmill_groth16::ZkeyExt;
@@ -49,6 +49,22 @@ fn resident_bytes(key: &Zkey<Bn254>, witness: &[Fr], options: &Options, budget: 
     });
     assert!(devices.memory_use().peak <= budget);
     resident
+}
+
+#[test]
+fn a_key_makes_way_only_on_a_crowded_card_and_comes_back() {
+    let dense = Dense::new(4);
+    let options = Options::default().no_table();
+    let devices = with_budget(AMPLE);
+    let prover = Prover::new(&devices, &dense.key, &options).unwrap();
+    let spare = || devices.open().unwrap()[0].gpu().unwrap().unreserved();
+    let beside_key = spare();
+    prover.make_way(beside_key);
+    assert_eq!(spare(), beside_key);
+    prover.make_way(beside_key + 1);
+    assert!(spare() > beside_key);
+    dense.assert_proves(&prover, 0);
+    assert_eq!(spare(), beside_key);
 }
 
 #[test]
