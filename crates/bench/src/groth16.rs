@@ -151,7 +151,11 @@ impl Arguments {
         let key = Key::open(Source::open(key)?)?;
         let witness = key.witness(Input::Wtns(Source::open(witness)?))?;
         let info = key.info();
-        let case = self.case(info.curve.into(), info.domain_size.ilog2(), &info.name);
+        let case = self.case(
+            info.circom_curve()?.into(),
+            info.domain_size.ilog2(),
+            &info.name,
+        );
         self.measure(runner, case, &ThroughEngine(key, &|_| witness.clone()))
     }
 

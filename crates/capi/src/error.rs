@@ -22,6 +22,8 @@ pub enum Error {
         given[0], given[1], needed[0], needed[1]
     )]
     ShortBuffer { given: [u64; 2], needed: [u64; 2] },
+    #[error("the buffer holds {given} bytes; give it {needed}")]
+    ShortOutput { given: u64, needed: u64 },
     #[cfg(feature = "witness")]
     #[error("the handle has no witness generator; make it with proofmill_prover_create")]
     NoGenerator,
@@ -51,7 +53,7 @@ impl From<DeviceError> for Error {
 impl Error {
     pub fn prover_code(&self) -> c_int {
         match self {
-            Self::ShortBuffer { .. } => PROVER_ERROR_SHORT_BUFFER,
+            Self::ShortBuffer { .. } | Self::ShortOutput { .. } => PROVER_ERROR_SHORT_BUFFER,
             Self::Engine(error) if error.kind() == ErrorKind::WitnessLength => {
                 PROVER_INVALID_WITNESS_LENGTH
             }

@@ -41,8 +41,7 @@ pub(crate) enum Attempt<Proof, Error> {
 pub(crate) trait Protocol: Send + Sync {
     /// The key on devices.
     type Prepared: Send + Sync;
-    /// The value of a wire.
-    type Value;
+    type Witness: ?Sized;
     type Proof;
     type Error: MaybeDeviceFault;
 
@@ -51,7 +50,7 @@ pub(crate) trait Protocol: Send + Sync {
     /// Makes one proof and verifies it.
     fn attempt(
         prepared: &Self::Prepared,
-        witness: &[Self::Value],
+        witness: &Self::Witness,
     ) -> Result<Attempt<Self::Proof, Self::Error>, Self::Error>;
 
     /// Fails if a device computes wrongly. Only an [`Attempt::Unexplained`] calls for it.
@@ -65,6 +64,12 @@ pub(crate) trait Protocol: Send + Sync {
     /// The devices that are at work, for messages.
     fn describe(prepared: &Self::Prepared) -> String;
 }
+
+/// One try at some work with a key on devices.
+type Try<'a, P, T> =
+    &'a dyn Fn(
+        &<P as Protocol>::Prepared,
+    ) -> Result<Attempt<T, <P as Protocol>::Error>, <P as Protocol>::Error>;
 
 /// Something on devices. When it is dropped, their working memory is cleared of witnesses.
 pub(crate) struct Resident<T> {
@@ -194,13 +199,18 @@ impl<P: Protocol> Failover<P> {
     }
 
     /// A verified proof, from whichever device can make one.
-    pub fn prove(&self, witness: &[P::Value]) -> Result<P::Proof, P::Error> {
+    pub fn prove(&self, witness: &P::Witness) -> Result<P::Proof, P::Error> {
         let _span = timeline::span("prove");
+        self.run(&|prepared| P::attempt(prepared, witness))
+    }
+
+    /// The same for any work with the key that checks its own result.
+    pub fn run<T>(&self, attempt: Try<'_, P, T>) -> Result<T, P::Error> {
         let mut recovery = Recovery::default();
         loop {
             let resident = self.current()?;
             recovery.begin(&resident.devices.0);
-            match Self::prove_on(&resident.value, witness) {
+            match Self::run_on(&resident.value, attempt) {
                 Err(error) if error.device_fault().is_some() => {
                     self.unload(resident, error, &mut recovery)?;
                 }
@@ -216,11 +226,11 @@ impl<P: Protocol> Failover<P> {
         std::mem::forget(self);
     }
 
-    fn prove_on(prepared: &P::Prepared, witness: &[P::Value]) -> Result<P::Proof, P::Error> {
-        if let Attempt::Proved(proof) = P::attempt(prepared, witness)? {
+    fn run_on<T>(prepared: &P::Prepared, attempt: Try<'_, P, T>) -> Result<T, P::Error> {
+        if let Attempt::Proved(proof) = attempt(prepared)? {
             return Ok(proof);
         }
-        match P::attempt(prepared, witness)? {
+        match attempt(prepared)? {
             Attempt::Proved(proof) => {
                 let devices = P::describe(prepared);
                 log::warn!(

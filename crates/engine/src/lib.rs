@@ -44,6 +44,7 @@ pub use proofmill_formats::system::Version as FileVersion;
 pub use proofmill_formats::{
     Cause as FileCause, Error as FileError, FileKind, Source, decode_text,
 };
+pub use proofmill_groth16::gnark::Hash as GnarkHash;
 pub use proofmill_msm::{Method, Options, Plan};
 #[cfg(feature = "witness")]
 pub use proofmill_witness::Cause as GeneratorCause;

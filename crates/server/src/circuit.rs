@@ -21,14 +21,14 @@ impl Circuit {
     }
 }
 
-/// A private copy of a `.zkey` or an `.r1cs`. Versions of a circuit that differ only in their
-/// generators share one, and it stays on the devices for as long as anything holds it.
+/// A private copy of a `.zkey`, an `.r1cs` or gnark's key. Versions of a circuit that differ only in
+/// their generators share one, and it stays on the devices for as long as anything holds it.
 pub struct ServedKey {
     /// The circuit's name.
     pub name: String,
     pub pooled: PooledKey,
     pub verifier: Verifier,
-    /// The whole file, to tell whether another has the same contents.
+    /// The whole file, to tell whether another has the same contents. Empty for gnark's key.
     pub bytes: Bytes,
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use proofmill_engine::{FileVersion, check_for_damage};
+use bytes::Bytes;
+use proofmill_engine::{Devices, ErrorKind, FileError, FileVersion, check_for_damage};
 use proofmill_engine::{Forgeable, Generator, Key, Limits as GeneratorLimits, ProofSystem, Source};
 
 use crate::admission::Account;
@@ -39,6 +40,8 @@ pub struct Files {
     system: ProofSystem,
     key_path: PathBuf,
     key: Stamp,
+    /// Only for gnark's key.
+    matrices: Option<Stamp>,
     generator: Stamp,
     symbols: Stamp,
 }
@@ -48,6 +51,8 @@ impl Files {
         Self {
             system,
             key: Stamp::of(&key_path),
+            matrices: (system == ProofSystem::Gnark)
+                .then(|| Stamp::of(&key_path.with_extension("matrices"))),
             generator: Stamp::of(&key_path.with_extension("wasm")),
             symbols: Stamp::of(&key_path.with_extension("sym")),
             key_path,
@@ -59,7 +64,7 @@ impl Files {
     }
 
     pub fn have_same_key(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.key == other.key && self.matrices == other.matrices
     }
 
     pub fn have_generator(&self) -> bool {
@@ -70,6 +75,7 @@ impl Files {
 /// The folder, and the rules for what may be served from it.
 pub struct Folder {
     pub path: PathBuf,
+    devices: Devices,
     serves_shockwave: bool,
     limits: Limits,
     generator_limits: GeneratorLimits,
@@ -80,6 +86,7 @@ impl Folder {
     pub fn new(config: &Config) -> Self {
         Self {
             path: config.keys.clone(),
+            devices: config.devices.clone(),
             serves_shockwave: config.shockwave,
             limits: config.limits,
             generator_limits: config.generator,
@@ -101,6 +108,10 @@ impl Folder {
                 Some((name, "zkey")) => {
                     circuits.insert(name.to_owned(), files(ProofSystem::Groth16));
                 }
+                Some((name, "matrices")) if !entry.path().with_extension("zkey").exists() => {
+                    let key_path = entry.path().with_extension("pk");
+                    circuits.insert(name.to_owned(), Files::beside(ProofSystem::Gnark, key_path));
+                }
                 Some((name, "r1cs")) if self.serves_shockwave => {
                     (circuits.entry(name.to_owned())).or_insert(files(ProofSystem::Shockwave));
                 }
@@ -112,6 +123,9 @@ impl Folder {
 
     /// Reads a key at the start, where the operator waits and no working key is at stake.
     pub fn read_key(&self, name: &str, files: &Files) -> Result<Arc<ServedKey>> {
+        if files.system == ProofSystem::Gnark {
+            return self.read_gnark_key(name, &files.key_path);
+        }
         self.open_key(name, files.system, copy(&files.key_path)?)
     }
 
@@ -123,6 +137,9 @@ impl Folder {
         files: &Files,
         current: Option<&Arc<ServedKey>>,
     ) -> Result<Arc<ServedKey>> {
+        if files.system == ProofSystem::Gnark {
+            return self.read_gnark_key(name, &files.key_path);
+        }
         let source = copy(&files.key_path)?;
         if let Some(same) = current.filter(|key| key.bytes == source.bytes) {
             return Ok(same.clone());
@@ -137,10 +154,32 @@ impl Folder {
     fn open_key(&self, name: &str, system: ProofSystem, source: Source) -> Result<Arc<ServedKey>> {
         let bytes = source.bytes.clone();
         let key = match system {
-            ProofSystem::Groth16 => Key::open(source)?,
             ProofSystem::Shockwave => Key::for_shockwave(source)?,
+            _ => Key::open(source)?,
         };
         Ok(Arc::new(ServedKey::new(name, key, bytes, self.forgeable)?))
+    }
+
+    /// Reading it checks every point and copies all that it needs.
+    fn read_gnark_key(&self, name: &str, path: &Path) -> Result<Arc<ServedKey>> {
+        /// What decompressing may take of a card, beside the pool's budget.
+        const BORROWED_BYTES: usize = 256 << 20;
+        let key = open(path, |path| Source::open(path))?;
+        let matrices = open(&path.with_extension("matrices"), |path| Source::open(path))?;
+        let read = |devices| Key::for_gnark(key.clone(), matrices.clone(), &devices);
+        let key = match read(self.devices.clone().with_memory(BORROWED_BYTES)) {
+            Err(error) if matches!(error.kind(), ErrorKind::Device | ErrorKind::OutOfMemory) => {
+                log::warn!("decompressing {name:?} on the CPU: {error}");
+                read(Devices::cpu())?
+            }
+            key => key?,
+        };
+        Ok(Arc::new(ServedKey::new(
+            name,
+            key,
+            Bytes::new(),
+            self.forgeable,
+        )?))
     }
 
     /// Completes a circuit with its generator, which reads the `.sym` beside it.
@@ -175,6 +214,10 @@ impl Folder {
 
 /// The file's contents, which nothing that happens to it afterwards can affect.
 fn copy(path: &Path) -> Result<Source> {
+    open(path, |path| Source::snapshot(path))
+}
+
+fn open(path: &Path, read: fn(&Path) -> std::result::Result<Source, FileError>) -> Result<Source> {
     let refuse = |cause| Err(Error::File(path.into(), cause));
     if path.file_name().and_then(|name| name.to_str()).is_none() {
         return refuse("its name is not UTF-8; rename it");
@@ -183,5 +226,5 @@ fn copy(path: &Path) -> Result<Source> {
     if path.metadata().is_ok_and(|file| !file.is_file()) {
         return refuse("is not a regular file; put a copy of the file in its place");
     }
-    Ok(Source::snapshot(path).map_err(proofmill_engine::Error::from)?)
+    Ok(read(path).map_err(proofmill_engine::Error::from)?)
 }

@@ -18,6 +18,16 @@ use crate::refusal::Refusal;
 pub enum Proof {
     Groth16(Groth16Proof),
     Shockwave(ShockwaveProof),
+    Gnark(GnarkProof),
+}
+
+/// What `gnark prove` writes as `proof.bin`.
+#[derive(Serialize, ToSchema)]
+pub struct GnarkProof {
+    /// `gnark`.
+    protocol: String,
+    /// What gnark's `WriteRawTo` writes. For verifying, that of `WriteTo` will do too.
+    base64: String,
 }
 
 /// What `shockwave prove` writes as `proof.bin`.
@@ -34,13 +44,20 @@ pub fn proof_file(system: ProofSystem, json: &RawValue) -> Result<Vec<u8>, Refus
     if system == ProofSystem::Groth16 {
         return Ok(json.get().into());
     }
+    // The two binary proofs have the same members.
     let proof = serde_json::from_str::<ShockwaveProof>(json.get()).ok();
     let proof = proof.filter(|proof| proof.protocol == system.name());
     (proof.and_then(|proof| BASE64.decode(proof.base64).ok())).ok_or_else(|| {
-        Refusal::malformed(
-            "proof: is not one of Shockwave, which this circuit is served with; send \
-             {\"protocol\": \"shockwave\", \"base64\": the proof's file in Base64 on one line}",
-        )
+        let name = system.name();
+        let title = if system == ProofSystem::Shockwave {
+            "Shockwave"
+        } else {
+            name
+        };
+        Refusal::malformed(format_args!(
+            "proof: is not one of {title}, which this circuit is served with; send \
+             {{\"protocol\": \"{name}\", \"base64\": the proof's file in Base64 on one line}}",
+        ))
     })
 }
 
@@ -75,6 +92,10 @@ impl ProvedJson {
                     Proof::Groth16(serde_json::from_slice(proof.contents()).expect(OURS))
                 }
                 ProofSystem::Shockwave => Proof::Shockwave(ShockwaveProof {
+                    protocol: system.name().into(),
+                    base64: BASE64.encode(proof.contents()),
+                }),
+                ProofSystem::Gnark => Proof::Gnark(GnarkProof {
                     protocol: system.name().into(),
                     base64: BASE64.encode(proof.contents()),
                 }),

@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use bytes::Bytes;
 use futures_util::FutureExt;
 use proofmill_engine::pool::Verdict;
-use proofmill_engine::{Cancel, Input, Source, Witness};
+use proofmill_engine::{Cancel, Input, ProofSystem, Source, Witness};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep_until;
@@ -132,7 +132,12 @@ impl Service {
         body: Body,
     ) -> Result<Job> {
         if form == Form::Inputs && circuit.generator.is_none() {
-            let error = "the circuit has no .wasm here; send a .wtns as application/octet-stream";
+            let error = match circuit.key.info().system {
+                ProofSystem::Gnark => {
+                    "the circuit is gnark's; send a .solved as application/octet-stream"
+                }
+                _ => "the circuit has no .wasm here; send a .wtns as application/octet-stream",
+            };
             return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
         }
         let pinned = device

@@ -171,6 +171,14 @@ pub fn as_bytes_mut<T: Element>(elements: &mut [T]) -> &mut [u8] {
     unsafe { std::slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
 }
 
+/// The elements in `bytes`, with their ranges unchecked, if those are aligned and end with one.
+pub fn view<T: Element>(bytes: &[u8]) -> Option<&[T]> {
+    const { assert!(T::IS_PLAIN) };
+    // SAFETY: a plain type accepts every bit pattern.
+    let (before, elements, after) = unsafe { bytes.align_to() };
+    (before.is_empty() && after.is_empty()).then_some(elements)
+}
+
 /// Any arkworks prime field in Montgomery form.
 pub trait Scalar: PrimeField + Element {}
 

@@ -19,7 +19,7 @@ mod ptx;
 mod secret;
 mod vector;
 
-pub use element::{Curve, Element, ElementExt, Scalar, as_bytes, as_bytes_mut};
+pub use element::{Curve, Element, ElementExt, Scalar, as_bytes, as_bytes_mut, view};
 pub use element_type::ElementType;
 pub use field::FieldSpec;
 pub use group::{GroupSpec, Products};

@@ -72,6 +72,18 @@ pub enum Cause {
     /// A Shockwave key or proof has a version that is not known here.
     #[error("has the unknown format version {0}; use the version of proofmill that made it")]
     ShockwaveVersion(u32),
+    /// A file from the Go module has a version that is not known here.
+    #[error("has the unknown format version {0}; export it with the Go module of this proofmill")]
+    ExportVersion(u32),
+    /// One of gnark's files is damaged or in another layout, which nothing in it tells apart.
+    #[error(
+        "{0}; the file is damaged, or not as gnark 0.14, 0.15 and 0.16 write it for Groth16 on \
+         BN254, BLS12-381 or BLS12-377, so write it again with one of those"
+    )]
+    GnarkLayout(String),
+    /// It does not go with gnark's key.
+    #[error("{0}; use the circuit and the keys of one setup")]
+    OtherSetup(String),
     /// It belongs to the named proof system.
     #[error("is for {0}, not Groth16; a Groth16 key comes from `snarkjs groth16 setup`")]
     NotGroth16(&'static str),
@@ -177,6 +189,14 @@ pub enum Rejection {
         /// How many the key takes.
         expected: usize,
         /// How many were given.
+        found: usize,
+    },
+    /// There are too many or too few commitments.
+    #[error("the number of commitments is {found}, but the key takes {expected}")]
+    CommitmentCount {
+        /// How many the key takes.
+        expected: usize,
+        /// How many the proof has.
         found: usize,
     },
     /// The public signal at this index is outside the field.

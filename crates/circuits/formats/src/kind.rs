@@ -32,6 +32,16 @@ pub enum FileKind {
     ShockwaveKey,
     /// A Shockwave proof.
     ShockwaveProof,
+    /// gnark's proving key.
+    GnarkKey,
+    /// gnark's verifying key.
+    GnarkVerifyingKey,
+    /// gnark's proof.
+    GnarkProof,
+    /// A circuit of gnark's, as the Go module exports it.
+    GnarkMatrices,
+    /// A witness that gnark has solved, as the Go module exports it.
+    GnarkWitness,
     /// A timeline in the trace-event format.
     Trace,
     /// A circuit's constraints in JSON.
@@ -60,6 +70,7 @@ impl FileKind {
     pub(crate) fn limit(self) -> u64 {
         match self {
             Self::Zkey | Self::Wtns | Self::R1cs | Self::Ptau | Self::ShockwaveProof => u64::MAX,
+            Self::GnarkKey | Self::GnarkMatrices | Self::GnarkWitness => u64::MAX,
             // The limit of JavaScript's engines, so of snarkjs too.
             Self::Wasm => 1 << 30,
             // A verification key of this size has over a million public signals.
@@ -72,6 +83,9 @@ impl FileKind {
         match self {
             Self::Archive => "unpack it first",
             Self::LfsPointer => "fetch the real file with `git lfs pull`",
+            Self::GnarkKey | Self::GnarkMatrices | Self::GnarkWitness => {
+                "check the order of the arguments, which `proofmill gnark prove --help` gives"
+            }
             _ => "check the order of the arguments",
         }
     }
@@ -93,6 +107,11 @@ impl fmt::Display for FileKind {
             Self::PublicSignals => "a list of public signals (JSON)",
             Self::ShockwaveKey => "a Shockwave key",
             Self::ShockwaveProof => "a Shockwave proof",
+            Self::GnarkKey => "gnark's proving key",
+            Self::GnarkVerifyingKey => "gnark's verifying key",
+            Self::GnarkProof => "gnark's proof",
+            Self::GnarkMatrices => "a circuit from gnark (.matrices)",
+            Self::GnarkWitness => "a witness from gnark (.solved)",
             Self::Trace => "a timeline (JSON)",
             Self::R1csJson => "a circuit (JSON)",
             Self::WtnsJson => "a witness (JSON)",

@@ -39,7 +39,7 @@ pub use r1cs::{
     AnyR1cs, Constraints, LinearCombination, NamedR1cs, R1cs, R1csCounts, R1csExt, R1csFile,
     WholeR1cs,
 };
-pub use recognise::{CurveIdExt, FileKindExt};
+pub use recognise::{CurveIdExt, FileKindExt, GNARK_DUMP_MARKER};
 pub use source::{Bytes, STANDARD_STREAM, Source};
 pub use sym::{Symbol, scan_symbols};
 pub use text::{DeferredText, decode_text, escaped, printable};

@@ -7,6 +7,9 @@ use ark_ff::{BigInteger, PrimeField};
 
 use crate::{Cause, CurveId, FileKind, decode_text};
 
+/// What gnark's `WriteDump` starts with on a little-endian machine.
+pub const GNARK_DUMP_MARKER: &[u8] = &0xdead_beef_u64.to_le_bytes();
+
 /// How readers recognise a [`FileKind`].
 pub trait FileKindExt: Sized {
     /// The kind that the first bytes of a file announce. All JSON is [`FileKind::Json`].
@@ -22,7 +25,7 @@ pub trait FileKindExt: Sized {
 
 impl FileKindExt for FileKind {
     fn sniff(bytes: &[u8]) -> Option<Self> {
-        const MAGICS: [(&[u8], FileKind); 14] = [
+        const MAGICS: [(&[u8], FileKind); 17] = [
             (b"zkey", FileKind::Zkey),
             (b"wtns", FileKind::Wtns),
             (b"r1cs", FileKind::R1cs),
@@ -30,6 +33,9 @@ impl FileKindExt for FileKind {
             (b"\0asm", FileKind::Wasm),
             (b"swky", FileKind::ShockwaveKey),
             (b"swpf", FileKind::ShockwaveProof),
+            (b"gnmx", FileKind::GnarkMatrices),
+            (b"gnwt", FileKind::GnarkWitness),
+            (GNARK_DUMP_MARKER, FileKind::GnarkKey),
             (b"{", FileKind::Json),
             (b"[", FileKind::Json),
             (b"\x1f\x8b", FileKind::Archive),
@@ -38,6 +44,11 @@ impl FileKindExt for FileKind {
             (b"PK\x03\x04", FileKind::Archive),
             (b"version https://git-lfs", FileKind::LfsPointer),
         ];
+        // gnark's other keys start with the size of their domain.
+        let size = bytes.first_chunk().map(|size| u64::from_be_bytes(*size));
+        if size.is_some_and(|size| size.is_power_of_two() && size < 1 << 32) {
+            return Some(FileKind::GnarkKey);
+        }
         let (_, kind) = MAGICS.iter().find(|(magic, _)| bytes.starts_with(magic))?;
         Some(*kind)
     }

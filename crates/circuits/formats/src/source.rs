@@ -119,7 +119,13 @@ fn read(path: &Path, name: &str, keep: fn(Bytes) -> Result<Bytes, Cause>) -> Res
     let kind = FileKind::sniff(&start).unwrap_or(FileKind::Json);
     let is_bulky = matches!(
         kind,
-        FileKind::Zkey | FileKind::Wtns | FileKind::R1cs | FileKind::Ptau
+        FileKind::Zkey
+            | FileKind::Wtns
+            | FileKind::R1cs
+            | FileKind::Ptau
+            | FileKind::GnarkKey
+            | FileKind::GnarkMatrices
+            | FileKind::GnarkWitness
     );
     if metadata.len() > kind.limit() {
         // Its reader refuses it from its length alone.

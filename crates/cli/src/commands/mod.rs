@@ -16,6 +16,7 @@ mod explain;
 mod export_json;
 mod export_key;
 mod full_prove;
+mod gnark;
 mod prepare;
 mod print;
 mod prove;
@@ -37,6 +38,9 @@ pub enum Command {
     /// Make and verify zero-knowledge proofs with no trusted setup
     #[command(subcommand)]
     Shockwave(shockwave::Shockwave),
+    /// Make and verify Groth16 proofs with gnark's keys
+    #[command(subcommand)]
+    Gnark(gnark::Gnark),
     #[command(name = "powersoftau")]
     PowersOfTau(ceremony::powersoftau::PowersOfTau),
     /// Work with proving keys
@@ -124,6 +128,7 @@ impl Command {
         matches!(
             self,
             Self::Groth16(Groth16::Prove(_) | Groth16::FullProve(_))
+                | Self::Gnark(gnark::Gnark::Prove(_))
         )
     }
 
@@ -154,6 +159,7 @@ impl Command {
             Self::R1cs(R1cs::Info(command)) => command.run(),
             Self::Completions(command) => command.run(program()),
             Self::Shockwave(command) => command.run(),
+            Self::Gnark(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Prepare(command) => command.run(),
             Self::Bench(command) => command.run(typed),

@@ -25,7 +25,8 @@ use crate::flags::{DeviceFlags, GeneratorFlags, TrustFlag, memory_size, seconds}
     ))
 )]
 pub struct Serve {
-    /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm and optionally NAME.sym
+    /// The folder of NAME.zkey and, to prove from inputs, NAME.wasm and optionally NAME.sym;
+    /// or of gnark's NAME.pk and NAME.matrices
     #[arg(long, value_name = "DIR")]
     keys: PathBuf,
     /// Also serve each NAME.r1cs that has no NAME.zkey beside it, with Shockwave

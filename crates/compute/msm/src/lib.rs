@@ -28,6 +28,7 @@
 //! | `curve`, `scalars` | The few functions that are compiled for each curve and each scalar field |
 //! | `multiples`, [`combine`], [`scalarmul`] | One point times many scalars, many short sums, and one product |
 //! | [`pointwise`], [`subgroup`] | A ceremony's work: each point times its own scalar, NTTs of points, and subgroup checks |
+//! | [`roots`] | Square roots of coordinates, for compressed points |
 
 mod affine;
 mod backend;
@@ -48,6 +49,7 @@ mod parallel;
 mod plan;
 pub mod pointwise;
 mod resident;
+pub mod roots;
 pub mod scalarmul;
 mod scalars;
 mod schedule;

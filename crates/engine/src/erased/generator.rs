@@ -53,7 +53,7 @@ impl Generator {
 
     /// Checks that its witnesses will fit `key`.
     pub fn check_fits(&self, key: &KeyInfo) -> Result<()> {
-        Ok(self.0.check_fits(key.curve, key.wires)?)
+        Ok(self.0.check_fits(key.circom_curve()?, key.wires)?)
     }
 
     /// Runs the circuit on the JSON in `inputs`. The witness is for proving, so the circuit must be

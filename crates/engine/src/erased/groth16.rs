@@ -7,6 +7,7 @@ use proofmill_groth16::ZkeyExt;
 use proofmill_groth16::{ProofFile, ProvingKey, Verifier, VerifyingKey, Zkey};
 use proofmill_msm::Options;
 
+use super::curve::KeyCurve;
 use super::proof::Proof;
 use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo, ProofSystem};
 use super::witness::Witness;
@@ -18,9 +19,10 @@ impl<E: SnarkjsCurve> AnyKey for Zkey<E> {
         KeyInfo {
             name,
             system: ProofSystem::Groth16,
-            curve: E::ID,
+            curve: KeyCurve::Snarkjs(E::ID),
             wires: self.wires,
             public: self.public,
+            commitments: 0,
             domain_size: self.domain_size,
             point_bytes: self.queries().lists().iter().map(|list| list.len()).sum(),
             is_forgeable: self.verifying_key.is_forgeable(),

@@ -3,13 +3,14 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use proofmill_device::timeline;
+use proofmill_device::{Devices, timeline};
 use proofmill_formats::{R1csFile, Source};
 use proofmill_groth16::ZkeyFile;
 
 use super::curve::on_curve;
 #[cfg(feature = "witness")]
 use super::generator::Generator;
+use super::gnark;
 use super::protocol::{AnyKey, KeyInfo, ProofSystem};
 use super::shockwave::Circuit;
 use super::verifier::{Forgeable, Verifier};
@@ -40,6 +41,13 @@ impl Key {
         on_curve!(file.curve(), E => {
             Ok(Self::new(Arc::new(Circuit::<E>::new(file.parse::<E>()?)), source.name))
         })
+    }
+
+    /// Reads gnark's proving key and the matrices that the Go module exports, and keeps no part of
+    /// either. Every point is checked to be on its curve. A compressed key is decompressed on `devices`.
+    pub fn for_gnark(key: Source, matrices: Source, devices: &Devices) -> Result<Self> {
+        let inner = gnark::open_key(&key, &matrices, devices)?;
+        Ok(Self::new(inner, key.name))
     }
 
     pub(super) fn new(inner: Arc<dyn AnyKey>, name: String) -> Self {
@@ -91,23 +99,47 @@ impl Key {
         match self.info.system {
             ProofSystem::Groth16 => Verifier::open(key, forgeable),
             ProofSystem::Shockwave => Verifier::for_shockwave(key),
+            ProofSystem::Gnark => {
+                let hash = self.inner.solver().and_then(|solver| solver.hash());
+                Verifier::for_gnark(key, hash, forgeable)
+            }
         }
     }
 
-    /// Checks that a `.wtns` has the key's curve and length, without reading a value.
+    /// Checks that a witness's file has the key's curve and length, without reading a value.
     pub fn check_fits(&self, wtns: &Source) -> Result<()> {
-        Witness::open_file(wtns.clone(), self.info.curve, self.info.wires).map(drop)
+        if let Some(solver) = self.inner.solver() {
+            return solver.outline(wtns).map(drop);
+        }
+        Witness::open_file(wtns.clone(), self.info.circom_curve()?, self.info.wires).map(drop)
     }
 
     /// Reads or calculates the witness that `input` stands for.
     pub fn witness(&self, input: Input<'_>) -> Result<Witness> {
-        let KeyInfo { curve, wires, .. } = self.info;
+        match (self.inner.solver(), &input) {
+            (Some(solver), Input::Wtns(file)) => {
+                let (values, commitments) = solver.outline(file)?;
+                return solver.witness(file.name.clone(), values, &commitments);
+            }
+            // The prover checks that it fits.
+            (Some(_), Input::Values(witness)) => return Ok(Witness::clone(witness)),
+            _ => {}
+        }
+        let (curve, wires) = (self.info.circom_curve()?, self.info.wires);
         match input {
             Input::Json(inputs) => self.calculate(inputs),
             Input::Wtns(source) => Witness::from_file(source, curve, wires),
             Input::Limbs(limbs) => Witness::from_limbs(limbs, curve, wires),
             Input::Values(witness) => witness.check_fits(curve, wires).map(|()| witness.clone()),
         }
+    }
+
+    /// The witness of gnark's key with these `values` of its wires and points of its `commitments`, both
+    /// laid out as in Go's memory. Aligned values are not copied.
+    pub fn solved(&self, values: Source, commitments: &[u8]) -> Result<Witness> {
+        let other = || Error::new(ErrorKind::Input, "is not gnark's key").about(&self.info.name);
+        let solver = self.inner.solver().ok_or_else(other)?;
+        solver.witness(values.name, values.bytes, commitments)
     }
 
     /// The text of the `public.json` that a proof of `input` would have.

@@ -1,6 +1,6 @@
 //! Keys, witnesses and proofs whose curve and protocol are known only at run time.
 //!
-//! `protocol.rs` has the three traits that a protocol implements to appear here, and `key.rs` and
+//! `protocol.rs` has the traits that a protocol implements to appear here, and `key.rs` and
 //! `verifier.rs` have the only matches on what a file turned out to be.
 
 mod arrays;
@@ -13,6 +13,7 @@ mod export;
 mod full_prove;
 #[cfg(feature = "witness")]
 mod generator;
+mod gnark;
 mod groth16;
 mod key;
 mod limbs;
@@ -30,6 +31,7 @@ mod witness;
 
 pub use arrays::{Bases, Group, Ntt, msm};
 pub use circuit::{CheckOptions, Checked, CircuitInfo, check_witness, circuit_info};
+pub use curve::KeyCurve;
 pub(crate) use curve::on_curve;
 pub use damage::check_for_damage;
 pub use export::Export;

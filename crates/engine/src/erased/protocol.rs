@@ -3,14 +3,14 @@
 use std::any::Any;
 
 use proofmill_device::Devices;
-use proofmill_formats::CurveIdExt;
-use proofmill_formats::{CurveId, FileKind, Source};
+use proofmill_formats::{Bytes, CurveId, FileKind, Source};
+use proofmill_groth16::gnark::Hash;
 use proofmill_msm::Options;
 
-use super::curve::common_name;
+use super::curve::KeyCurve;
 use super::proof::Proof;
 use super::witness::Witness;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 /// The protocol that a key is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum ProofSystem {
     Groth16,
     /// Its proofs and its verifier's key are binary.
     Shockwave,
+    /// Groth16 with commitments. Its proofs and its verifier's key are gnark's binary files.
+    Gnark,
 }
 
 impl ProofSystem {
@@ -27,6 +29,7 @@ impl ProofSystem {
         match self {
             Self::Groth16 => "groth16",
             Self::Shockwave => "shockwave",
+            Self::Gnark => "gnark",
         }
     }
 
@@ -35,6 +38,7 @@ impl ProofSystem {
         match self {
             Self::Groth16 => FileKind::Proof,
             Self::Shockwave => FileKind::ShockwaveProof,
+            Self::Gnark => FileKind::GnarkProof,
         }
     }
 }
@@ -47,11 +51,13 @@ pub struct KeyInfo {
     /// Its protocol.
     pub system: ProofSystem,
     /// Its curve, which displays as snarkjs names it.
-    pub curve: CurveId,
+    pub curve: KeyCurve,
     /// The number of wires, the constant included.
     pub wires: usize,
     /// The number of public signals.
     pub public: usize,
+    /// The number of commitments in each proof, which only gnark's keys have.
+    pub commitments: usize,
     /// The number of rows, rounded up to a power of two.
     pub domain_size: usize,
     /// The size of its lists of points.
@@ -65,19 +71,34 @@ pub struct KeyInfo {
 impl KeyInfo {
     /// The usual name of its curve, such as `bn254`.
     pub fn curve_name(&self) -> &'static str {
-        common_name(self.curve)
+        self.curve.name()
+    }
+
+    /// Its curve, if it takes circom's witnesses.
+    pub fn circom_curve(&self) -> Result<CurveId> {
+        match self.curve {
+            KeyCurve::Snarkjs(curve) if self.system != ProofSystem::Gnark => Ok(curve),
+            _ => {
+                let problem = "is gnark's key, whose witnesses come only from gnark's solver";
+                Err(Error::new(ErrorKind::Input, problem).about(&self.name))
+            }
+        }
     }
 
     /// The size of a coordinate in G1.
     pub fn coordinate_bytes(&self) -> usize {
-        self.curve.base_prime().len()
+        match self.curve {
+            KeyCurve::Snarkjs(CurveId::Bn254) => 32,
+            KeyCurve::Snarkjs(CurveId::Bls12_381) | KeyCurve::Bls12_377 => 48,
+        }
     }
 
-    /// No `.wtns` that circom or snarkjs writes for it is longer.
+    /// No `.wtns` that circom or snarkjs writes for it is longer, and no `.solved`.
     pub fn witness_bytes(&self) -> usize {
         /// More than the headers of a `.wtns` take.
         const HEADER_BYTES: usize = 256;
-        HEADER_BYTES + self.wires * self.curve.scalar_prime().len()
+        const SCALAR_BYTES: usize = 32;
+        HEADER_BYTES + self.wires * SCALAR_BYTES + self.commitments * 2 * self.coordinate_bytes()
     }
 
     /// What to tell the user, if the key is not fit for real proofs.
@@ -108,11 +129,32 @@ pub(super) trait AnyKey: Any + Send + Sync {
     fn verifying_key(&self) -> Result<Vec<u8>>;
 
     fn load(&self, devices: &Devices, options: &Options) -> Result<Box<dyn AnyProver>>;
+
+    /// `None` if it takes circom's witnesses.
+    fn solver(&self) -> Option<&dyn Solver> {
+        None
+    }
+}
+
+/// What a key knows of gnark's solver, which makes its witnesses.
+pub(super) trait Solver {
+    /// The hash of the commitments, unless it is the user's own.
+    fn hash(&self) -> Option<Hash>;
+
+    /// The bytes of the values and of the commitments in a `.solved` file that fits the key.
+    fn outline(&self, file: &Source) -> Result<(Bytes, Bytes)>;
+
+    fn witness(&self, name: String, values: Bytes, commitments: &[u8]) -> Result<Witness>;
 }
 
 /// A proving key on devices, under the engine's failover.
 pub(super) trait AnyProver: Send + Sync {
     fn prove(&self, witness: &Witness) -> Result<Proof>;
+
+    fn commit(&self, _index: usize, _values: Source) -> Result<Vec<u8>> {
+        let problem = "only gnark's keys have commitments";
+        Err(Error::new(ErrorKind::Input, problem))
+    }
 
     fn concurrency(&self) -> usize;
 

@@ -4,6 +4,7 @@
 use std::sync::atomic::AtomicUsize;
 
 use proofmill_device::{Devices, Gate};
+use proofmill_formats::Source;
 use proofmill_msm::Options;
 
 use super::key::Key;
@@ -91,7 +92,13 @@ impl Prover {
             .map_err(|error| witness.blame(error))
     }
 
-    /// The same for a caller with more threads than proofs should run at once. It waits its turn.
+    /// Commitment `index` of gnark's key to the `values` of its private wires, which its solver needs
+    /// midway. The values and the point are laid out as in Go's memory.
+    pub fn commit(&self, index: usize, values: Source) -> Result<Vec<u8>> {
+        self.inner.commit(index, values)
+    }
+
+    /// [`Self::prove`] for a caller with more threads than proofs should run at once. It waits its turn.
     pub(crate) fn prove_in_turn(&self, witness: &Witness) -> Result<Proof> {
         // A thread of a pool must not wait, since it may be helping the proof that has the turn.
         let _turn = (rayon::current_thread_index().is_none()).then(|| self.turns.enter());

@@ -33,7 +33,7 @@ impl Shard {
             let problem = "a shard takes one device; give each device a shard of its own";
             return Err(Error::new(ErrorKind::Input, problem));
         };
-        let sum: Box<Sum> = on_curve!(key.info().curve, E => {
+        let sum: Box<Sum> = on_curve!(key.info().circom_curve()?, E => {
             let whole = proving_key::<E>(key)?;
             let points = whole.queries().h.clone();
             let load = || KeyShard::new(device, &whole, index, count, &Options::default());
@@ -71,7 +71,7 @@ impl Shard {
 /// The verified proof that the sums of all of a key's shards make, for the signals in `public`.
 pub fn assemble(key: &Key, public: Source, sums: &[&[u64]]) -> Result<Proof> {
     let public = PublicFile::from_bytes(&public.name, public.bytes)?;
-    on_curve!(key.info().curve, E => {
+    on_curve!(key.info().circom_curve()?, E => {
         let sums = sums.iter().enumerate().map(|(shard, limbs)| read_sums::<E>(shard, limbs));
         let sums = sums.collect::<Result<Vec<_>>>()?;
         let public = public.parse::<E>(key.info().public)?;

@@ -9,7 +9,7 @@ use proofmill_msm::Options;
 use proofmill_msm::OptionsExt;
 use proofmill_shockwave::{Key, ShockwaveField};
 
-use super::curve::on_curve;
+use super::curve::{KeyCurve, on_curve};
 use super::proof::Proof;
 use super::protocol::{AnyKey, AnyProver, AnyVerifier, KeyInfo, ProofSystem};
 use super::witness::Witness;
@@ -39,9 +39,10 @@ impl<E: ShockwaveCurve> AnyKey for Circuit<E> {
         KeyInfo {
             name,
             system: ProofSystem::Shockwave,
-            curve: E::ID,
+            curve: KeyCurve::Snarkjs(E::ID),
             wires: self.constraints.wires(),
             public: self.constraints.public(),
+            commitments: 0,
             domain_size: self.constraints.constraints().next_power_of_two(),
             point_bytes: 0,
             is_forgeable: false,

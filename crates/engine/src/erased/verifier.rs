@@ -2,8 +2,10 @@
 
 use proofmill_formats::{Source, forgeable_keys_are_allowed};
 use proofmill_groth16::VerifyingKeyFile;
+use proofmill_groth16::gnark::Hash;
 
 use super::curve::on_curve;
+use super::gnark;
 use super::groth16::Groth16Verifier;
 use super::protocol::AnyVerifier;
 use crate::error::{Error, Result};
@@ -15,6 +17,15 @@ pub enum Forgeable {
     Refuse,
     /// Take it, which is for tests.
     Allow,
+}
+
+impl Forgeable {
+    fn check(self, is_forgeable: bool, name: &str) -> Result<()> {
+        if is_forgeable && self == Self::Refuse && !forgeable_keys_are_allowed() {
+            return Err(Error::from(proofmill_groth16::Error::ForgeableKey).about(name));
+        }
+        Ok(())
+    }
 }
 
 /// A verification key, prepared for many proofs.
@@ -31,11 +42,20 @@ impl Verifier {
         on_curve!(file.curve(), E => {
             let points = file.parse::<E>()?;
             let is_forgeable = points.is_forgeable();
-            if is_forgeable && forgeable == Forgeable::Refuse && !forgeable_keys_are_allowed() {
-                return Err(Error::from(proofmill_groth16::Error::ForgeableKey).about(key.name));
-            }
+            forgeable.check(is_forgeable, &key.name)?;
             let inner = Box::new(Groth16Verifier::new(&points));
             Ok(Self { inner, is_forgeable, proof_bytes: None })
+        })
+    }
+
+    /// Reads gnark's verifying key. Without a `hash`, it can judge no proof that has commitments.
+    pub fn for_gnark(key: Source, hash: Option<Hash>, forgeable: Forgeable) -> Result<Self> {
+        let (inner, is_forgeable, proof_bytes) = gnark::open_verifier(&key, hash)?;
+        forgeable.check(is_forgeable, &key.name)?;
+        Ok(Self {
+            inner,
+            is_forgeable,
+            proof_bytes: Some(proof_bytes),
         })
     }
 
@@ -64,7 +84,7 @@ impl Verifier {
         self.is_forgeable
     }
 
-    /// The length of every valid proof, if the protocol's proofs are binary.
+    /// The length of the longest valid proof, if the protocol's proofs are binary.
     pub fn proof_bytes(&self) -> Option<usize> {
         self.proof_bytes
     }

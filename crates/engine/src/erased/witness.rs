@@ -9,14 +9,14 @@ use proofmill_formats::{Cause, CurveId, SnarkjsCurve, Source, WtnsFile, public_t
 
 use super::curve::on_curve;
 use super::limbs::{read_scalars, write_scalars};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// What a proof starts from.
 #[derive(Clone)]
 pub enum Input<'a> {
     /// A circuit's inputs, for the key's generator.
     Json(Source),
-    /// A `.wtns` file.
+    /// A `.wtns` file, or a `.solved` for gnark's key.
     Wtns(Source),
     /// The value of every wire, as plain integers in little-endian 64-bit limbs.
     Limbs(&'a [u64]),
@@ -31,7 +31,8 @@ type Values<E> = proofmill_formats::Witness<<E as ark_ec::pairing::Pairing>::Sca
 pub struct Witness {
     /// The file to blame if the circuit does not accept it.
     name: Option<String>,
-    curve: CurveId,
+    /// `None` if gnark's solver made it.
+    curve: Option<CurveId>,
     values: Arc<dyn Any + Send + Sync>,
 }
 
@@ -39,9 +40,31 @@ impl Witness {
     pub(super) fn new<E: SnarkjsCurve>(name: Option<String>, values: Values<E>) -> Self {
         Self {
             name,
-            curve: E::ID,
+            curve: Some(E::ID),
             values: Arc::new(values),
         }
+    }
+
+    pub(super) fn solved(name: String, values: Arc<dyn Any + Send + Sync>) -> Self {
+        Self {
+            name: Some(name),
+            curve: None,
+            values,
+        }
+    }
+
+    /// What [`Self::solved`] was given, if it is a `T`.
+    pub(super) fn as_solved<T: Any>(&self) -> Result<&T> {
+        (self.values.downcast_ref()).ok_or_else(|| self.of_another_key())
+    }
+
+    fn curve(&self) -> Result<CurveId> {
+        self.curve.ok_or_else(|| self.of_another_key())
+    }
+
+    fn of_another_key(&self) -> Error {
+        let problem = "the witness was read for another kind of key";
+        self.blame(Error::new(ErrorKind::Input, problem))
     }
 
     /// Checks, without reading a value, that a `.wtns` fits a circuit.
@@ -75,11 +98,12 @@ impl Witness {
 
     /// The values, if they are scalars of `E`.
     pub(super) fn values<E: SnarkjsCurve>(&self) -> Result<&[E::ScalarField]> {
+        let found = self.curve()?;
         let values = self.values.downcast_ref::<Values<E>>();
         values.map(|values| &values[..]).ok_or_else(|| {
             let cause = Cause::WrongCurve {
                 expected: E::ID,
-                found: self.curve,
+                found,
             };
             cause
                 .in_file(self.name.as_deref().unwrap_or("the witness"))
@@ -97,11 +121,11 @@ impl Witness {
 
     /// The text of a `public.json` for the first `count` signals, of which there must be as many.
     pub(super) fn public_json(&self, count: usize) -> Result<String> {
-        on_curve!(self.curve, E => Ok(public_to_json(&self.values::<E>()?[1..=count])))
+        on_curve!(self.curve()?, E => Ok(public_to_json(&self.values::<E>()?[1..=count])))
     }
 
     /// The values in the form of [`Input::Limbs`]. Nothing clears this copy.
     pub fn to_limbs(&self) -> Result<Vec<u64>> {
-        on_curve!(self.curve, E => Ok(write_scalars(self.values::<E>()?)))
+        on_curve!(self.curve()?, E => Ok(write_scalars(self.values::<E>()?)))
     }
 }

@@ -8,11 +8,12 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use proofmill_arith::PairingCurve;
 use proofmill_formats::FileKindExt;
 use proofmill_formats::PtauFileExt;
 use proofmill_formats::{FileKind, PtauFile, Source};
-use proofmill_groth16::ZkeyFile;
 use proofmill_groth16::ZkeyFileExt;
+use proofmill_groth16::{ZkeyFile, gnark};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
@@ -34,6 +35,9 @@ pub(super) fn check_replaceable(path: &Path, output: FileKind) -> Result<(), Out
         file => file?.take(START_BYTES).read_to_end(&mut start)?,
     };
     if start.is_empty() {
+        return Ok(());
+    }
+    if output == FileKind::GnarkProof && is_gnark_proof(path) {
         return Ok(());
     }
     let found = match FileKind::sniff(&start) {
@@ -89,6 +93,18 @@ fn is_contract(path: &Path) -> bool {
     [lines_with("contract "), lines_with("function verifyProof(")] == [1, 1]
         && text.contains("staticcall")
         && text.contains(ORDER)
+}
+
+/// gnark's proofs have no magic number, but nothing else reads as one.
+fn is_gnark_proof(path: &Path) -> bool {
+    fn is_on<E: PairingCurve>(file: &Source) -> bool {
+        gnark::Proof::<E>::from_bytes(&file.name, file.bytes.clone(), usize::MAX).is_ok()
+    }
+    Source::open(path).is_ok_and(|file| {
+        is_on::<ark_bn254::Bn254>(&file)
+            || is_on::<ark_bls12_381::Bls12_381>(&file)
+            || is_on::<ark_bls12_377::Bls12_377>(&file)
+    })
 }
 
 /// `None` unless the file is JSON.

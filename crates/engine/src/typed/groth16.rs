@@ -40,7 +40,7 @@ struct Groth16<E: PairingCurve> {
 
 impl<E: PairingCurve> Protocol for Groth16<E> {
     type Prepared = PreparedKey<E>;
-    type Value = E::ScalarField;
+    type Witness = [E::ScalarField];
     type Proof = Proof<E>;
     type Error = Error;
 

@@ -5,6 +5,7 @@ mod batch;
 pub(crate) mod cores;
 #[cfg(feature = "witness")]
 pub mod full_prove;
+pub(crate) mod gnark;
 pub mod groth16;
 pub mod kept;
 pub mod shockwave;

@@ -28,7 +28,7 @@ struct Shockwave<F>(R1cs<F>);
 impl<F: ShockwaveField> Protocol for Shockwave<F> {
     /// With the name of its device.
     type Prepared = (PreparedCircuit<F>, String);
-    type Value = F;
+    type Witness = [F];
     type Proof = Proof;
     type Error = Error;
 

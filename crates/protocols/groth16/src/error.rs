@@ -62,6 +62,21 @@ pub enum Error {
          test constraint system"
     )]
     CircuitOrKey,
+    /// Like [`Self::WitnessOrKey`], for a witness from gnark's solver.
+    #[error(
+        "no valid proof results, so the key, the matrices and the witness are not all of one circuit, \
+         or one of them is damaged"
+    )]
+    SolvedOrKey,
+    /// The challenges of such a witness are not what the verifier would find.
+    #[error(
+        "the witness was solved with another hash of its commitments than the matrices name, or is \
+         damaged; give WriteMatrices and the solver the same options"
+    )]
+    OtherHash,
+    /// The commitments have a hash of the user's own.
+    #[error("the circuit's commitments have a hash that only its Go code knows; verify with gnark")]
+    UnknownHash,
     /// The sizes of a key do not fit a circuit written in Rust.
     #[error(
         "the key has {key} {what}, but the circuit needs {circuit}; use the key that was made for \
@@ -128,6 +143,8 @@ impl Error {
             | Self::InvalidProof
             | Self::Unsatisfied { .. }
             | Self::WitnessOrKey
+            | Self::SolvedOrKey
+            | Self::OtherHash
             | Self::CircuitOrKey => true,
             _ => false,
         }

@@ -1,13 +1,14 @@
 //! Groth16: its keys and proofs, their files, the setup, one attempt at a proof, and the verifier.
 //!
 //! The protocol is that of Groth, "On the Size of Pairing-based Non-interactive Arguments"
-//! (Eurocrypt 2016), section 3.2. Keys in memory may be on any pairing, and only files are limited
-//! to the curves of snarkjs.
+//! (Eurocrypt 2016), section 3.2. Keys in memory may be on any pairing, and only snarkjs's files are
+//! limited to its curves.
 
 mod calldata;
 mod check;
 mod contract;
 mod error;
+pub mod gnark;
 mod json;
 mod lagrange;
 mod proof;

@@ -10,7 +10,7 @@ pub struct Queries<E: PairingCurve> {
     pub delta_g1: E::G1Affine,
     /// uⱼ in G1, for every wire.
     pub a: Points<E::G1Curve>,
-    /// vⱼ in G1, for every wire.
+    /// vⱼ in G1, for every wire. No proof needs them, so they are left unread in gnark's keys.
     pub b1: Points<E::G1Curve>,
     /// vⱼ in G2, for every wire.
     pub b2: Points<E::G2Curve>,

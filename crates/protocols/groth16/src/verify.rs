@@ -97,7 +97,7 @@ impl<E: PairingCurve> Verifier<E> {
     /// For at least one list of as many public signals as the key has.
     pub(crate) fn statement(&self, publics: &[&[E::ScalarField]]) -> Result<Statement<E>, Error> {
         if let [public] = publics {
-            return Ok(self.lone_statement(public));
+            return Ok(self.lone_statement(public, E::G1::zero()));
         }
         let mut weights = vec![E::ScalarField::one()];
         let mut signals = [&weights, publics[0]].concat();
@@ -114,8 +114,9 @@ impl<E: PairingCurve> Verifier<E> {
         Ok(Statement { weights, product })
     }
 
-    fn lone_statement(&self, public: &[E::ScalarField]) -> Statement<E> {
-        let x = combine(&self.ic[1..], public) + self.ic[0];
+    /// For one proof, whose commitments add `offset` to X.
+    pub(crate) fn lone_statement(&self, public: &[E::ScalarField], offset: E::G1) -> Statement<E> {
+        let x = combine(&self.ic[1..], public) + self.ic[0] + offset;
         Statement {
             weights: vec![E::ScalarField::one()],
             product: E::miller_product(&[((-x).into(), &self.gamma)]) * self.minus_alpha_beta,
@@ -124,7 +125,8 @@ impl<E: PairingCurve> Verifier<E> {
 
     /// Whether the equation holds for one proof. It does not check the points.
     pub(crate) fn holds_for(&self, public: &[E::ScalarField], proof: &Proof<E>) -> bool {
-        self.holds(&self.lone_statement(public), std::slice::from_ref(proof))
+        let statement = self.lone_statement(public, E::G1::zero());
+        self.holds(&statement, std::slice::from_ref(proof))
     }
 
     /// Whether the equations hold for the proofs of `statement`, whose points are in their groups.

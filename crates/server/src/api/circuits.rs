@@ -21,9 +21,9 @@ use crate::refusal::{Refusal, Result};
 #[serde(rename_all = "camelCase")]
 pub struct CircuitListing {
     name: String,
-    /// `groth16` or `shockwave`.
+    /// `groth16`, `shockwave` or `gnark`.
     protocol: &'static str,
-    /// `bn128` or `bls12381`.
+    /// `bn128`, `bls12381` or `bls12377`.
     curve: String,
     wires: usize,
     public_signals: usize,
@@ -94,7 +94,7 @@ pub async fn list(State(service): Shared) -> Json<Vec<CircuitListing>> {
     responses(
         (
             status = 200,
-            description = "What snarkjs writes as verification_key.json, or what `shockwave index` writes",
+            description = "What snarkjs writes as verification_key.json, what `shockwave index` writes, or gnark's verifying key",
             content((Object = "application/json"), ("application/octet-stream"))
         ),
         (status = "default", body = Refusal, description = "A refusal"),
@@ -107,7 +107,7 @@ pub async fn verification_key(
     let circuit = service.catalog.circuit(&name)?;
     let media_type = match circuit.key.info().system {
         ProofSystem::Groth16 => JSON,
-        ProofSystem::Shockwave => "application/octet-stream",
+        ProofSystem::Shockwave | ProofSystem::Gnark => "application/octet-stream",
     };
     let text = spawn_blocking(move || circuit.key.key().verifying_key()).await?;
     let text = text.map_err(|error| Refusal::internal(error.cause))?;

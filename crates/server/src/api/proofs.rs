@@ -55,7 +55,7 @@ async fn accept(
     path = "/v1/circuits/{name}/prove",
     params(("name" = String, Path, description = "The circuit"), Placement),
     request_body(
-        description = "A .wtns, or the circuit's inputs",
+        description = "A .wtns, a .solved from gnark, or the circuit's inputs",
         content(("application/octet-stream"), (Object = "application/json"))
     ),
     responses(
@@ -82,7 +82,7 @@ pub async fn prove(
     path = "/v1/circuits/{name}/jobs",
     params(("name" = String, Path, description = "The circuit"), Placement),
     request_body(
-        description = "A .wtns, or the circuit's inputs",
+        description = "A .wtns, a .solved from gnark, or the circuit's inputs",
         content(("application/octet-stream"), (Object = "application/json"))
     ),
     responses(

@@ -1,11 +1,12 @@
 //! The list of public signals.
 
 use bytes::Bytes;
+use proofmill_arith::PairingCurve;
 use serde_json::value::RawValue;
 
 use super::document;
 use super::node::Node;
-use crate::{Cause, Error, Rejection, SnarkjsCurve, constructors, named};
+use crate::{Cause, Error, Rejection, constructors, named};
 
 /// A `public.json` whose outline has been checked.
 pub struct PublicFile {
@@ -28,7 +29,7 @@ impl PublicFile {
     }
 
     /// Reads the signals. There must be `expected` of them, each from 0 to r − 1.
-    pub fn parse<E: SnarkjsCurve>(&self, expected: usize) -> Result<Vec<E::ScalarField>, Error> {
+    pub fn parse<E: PairingCurve>(&self, expected: usize) -> Result<Vec<E::ScalarField>, Error> {
         named(&self.name, || {
             let list = Node::new("signal", &self.list);
             let signals = list.items()?;

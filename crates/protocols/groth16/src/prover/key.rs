@@ -50,6 +50,23 @@ impl<E: PairingCurve> ProvingKey<E> {
         })
     }
 
+    /// A key whose H holds powers of τ, and whose sizes the caller has checked.
+    pub(crate) fn with_powers_of_tau(
+        verifying_key: VerifyingKey<E>,
+        queries: Queries<E>,
+        matrices: [Csr<E::ScalarField>; 2],
+    ) -> Self {
+        Self {
+            origin: Origin::Libsnark,
+            wires: queries.a.len(),
+            public: verifying_key.public(),
+            domain_size: matrices[0].rows(),
+            verifying_key,
+            queries,
+            matrices: MatrixSource::Built(matrices.map(Arc::new)),
+        }
+    }
+
     /// The number of wires, the constant included.
     pub fn wires(&self) -> usize {
         self.wires

@@ -19,8 +19,8 @@ pub(super) enum Origin {
     Snarkjs,
     /// The odd Lagrange basis, on arkworks' roots: ark-circom's `CircomReduction`.
     ArkCircom,
-    /// Powers of τ, on arkworks' roots: libsnark's reduction, as in ark-groth16, bellman and
-    /// bellperson. On BLS12-381 all three derive their roots from 7.
+    /// Powers of τ, on arkworks' roots: libsnark's reduction, as in ark-groth16, bellman,
+    /// bellperson and gnark. On BLS12-381 they all derive their roots from 7.
     Libsnark,
 }
 

@@ -141,16 +141,28 @@ impl<E: PairingCurve> PreparedKey<E> {
         check_shape(self.key.wires, witness)?;
         match &self.gatherer {
             Some(gatherer) if rayon::current_thread_index().is_none() => {
-                gatherer.run(witness, |all, place| self.attempt_all(all, place))
+                gatherer.run(witness, |all, place| self.attempt_all(all, None, place))
             }
-            _ => Ok(self.attempt_all(&[witness], ())?.remove(0)),
+            _ => Ok(self.attempt_all(&[witness], None, ())?.remove(0)),
         }
     }
 
-    /// One attempt for each of `witnesses`. `place` is dropped once the devices are done.
+    /// The same for a proof whose commitments add `offset` to the point of its public signals.
+    pub(crate) fn attempt_with(
+        &self,
+        witness: &[E::ScalarField],
+        offset: &(dyn Fn() -> E::G1 + Sync),
+    ) -> Result<Option<Proof<E>>, Error> {
+        check_shape(self.key.wires, witness)?;
+        Ok(self.attempt_all(&[witness], Some(offset), ())?.remove(0))
+    }
+
+    /// One attempt for each of `witnesses`, of which only a lone one may have an `offset`. `place` is
+    /// dropped once the devices are done.
     fn attempt_all(
         &self,
         witnesses: &[&[E::ScalarField]],
+        offset: Option<&(dyn Fn() -> E::G1 + Sync)>,
         place: impl Sized,
     ) -> Result<Vec<Option<Proof<E>>>, Error> {
         let HostKey { blinding, verifier } = &self.host;
@@ -162,7 +174,10 @@ impl<E: PairingCurve> PreparedKey<E> {
             // None of this needs a sum, so the host does it while a GPU is busy.
             scope.spawn(|scope| {
                 (blindings.iter()).for_each(|blinding| scope.spawn(|_| _ = blinding.mask()));
-                statement = Some(verifier.statement(&publics));
+                statement = Some(match offset {
+                    Some(offset) => Ok(verifier.lone_statement(publics[0], offset())),
+                    None => verifier.statement(&publics),
+                });
             });
             let raw = on_each(&self.parts, |part| part.sum(witnesses));
             drop(place);
