@@ -62,6 +62,7 @@ bench setup --r1cs "$example/circuit.r1cs"
 bench loops --case sumcheck,rows --log-size 6
 suite combine::long::device
 suite pointwise::bn254_g1
+suite roots::bn254_g2
 suite sparse::bn254 one_long_row
 suite elements_of_32_bytes any_number_of_leaves leaves_may_start
 suite ntt::small_groups

@@ -5,6 +5,7 @@
 #   scripts/test.sh quick            a subset that needs neither a device nor Python
 #   scripts/test.sh python [ARG...]  the Python package's, with arguments for pytest
 #   scripts/test.sh node [ARG...]    the Node package's, with arguments for `node --test`
+#   scripts/test.sh go [ARG...]      the Go module's, with arguments for `go test`
 #   scripts/test.sh ARG...           `cargo test` with these arguments
 #
 # PROOFMILL_TEST_PROFILE=release tests the code as users build it, and takes longer to compile.
@@ -49,6 +50,7 @@ case ${1-} in
     (
         scripts/isolate.sh pytest
         scripts/test_node.sh "$addon"
+        scripts/test_go.sh "$target/$profile"
         test_other_instructions
     ) >"$log" 2>&1 &
     status=0
@@ -70,6 +72,10 @@ python)
 node)
     build_packages
     scripts/test_node.sh "$addon" "${@:2}"
+    ;;
+go)
+    build_packages
+    scripts/test_go.sh "$target/$profile" "${@:2}"
     ;;
 *)
     cargo test "${everything[@]}" --no-fail-fast "$@"

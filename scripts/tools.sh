@@ -20,6 +20,7 @@ install_system_packages() {
     command -v curl >/dev/null || missing+=(curl)
     [[ -n $(find_clang) ]] || missing+=(clang)
     command -v jq >/dev/null || missing+=(jq)
+    command -v go >/dev/null || missing+=(golang-go)
     command -v npm >/dev/null || missing+=(nodejs npm)
     [[ $(uname -m) != x86_64 ]] || command -v qemu-x86_64 >/dev/null || missing+=(qemu-user)
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)

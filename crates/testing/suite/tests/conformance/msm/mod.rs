@@ -9,6 +9,7 @@ mod memory;
 mod methods;
 mod multiples;
 mod paths;
+mod roots;
 mod scalarmul;
 mod short_launches;
 mod sums;

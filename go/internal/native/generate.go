@@ -1,0 +1,3 @@
+package native
+
+//go:generate sh generate.sh
