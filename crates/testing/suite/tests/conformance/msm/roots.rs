@@ -4,14 +4,12 @@ use ark_ff::{AdditiveGroup, Field, UniformRand};
 use proofmill_arith::{Curve, GroupSpec};
 use proofmill_device::{Devices, DevicesExt, GpuInfo};
 use proofmill_msm::roots::{program, square_roots};
-use proofmill_testkit::{compile_for_cuda, on_each_backend, small_only};
-use rand::SeedableRng;
-use rand::rngs::StdRng;
+use proofmill_testkit::{compile_for_cuda, on_each_backend, rng, small_only};
 
 /// Every element of the prime field is a square in the extension, where its root may have no c0. A
 /// non-square must only not disturb the rest.
 fn squares_get_their_roots<C: Curve>(devices: &Devices) {
-    let rng = &mut StdRng::seed_from_u64(1);
+    let rng = &mut rng(1);
     let mut values = vec![C::BaseField::ZERO, C::BaseField::ONE, -C::BaseField::ONE];
     for _ in 0..if small_only() { 1 } else { 70 } {
         let any = C::BaseField::rand(rng);
