@@ -105,17 +105,18 @@ fn mend_dashes(word: &mut OsString) {
 
 /// The positions of the words that are neither the program, a flag nor the value of one of its flags.
 fn places_of_plain_words(program: &clap::Command, words: &[OsString]) -> Vec<usize> {
-    let takes_value = |word: &OsString| {
-        let mut flags = program
-            .get_arguments()
-            .filter(|flag| flag.get_action().takes_values());
-        flags.any(|flag| {
-            flag.get_long()
-                .is_some_and(|long| *word == *format!("--{long}"))
-        })
-    };
     let is_plain = |&at: &usize| {
-        !words[at].as_encoded_bytes().starts_with(b"-") && !takes_value(&words[at - 1])
+        !words[at].as_encoded_bytes().starts_with(b"-") && !takes_value(program, &words[at - 1])
     };
     (1..words.len()).filter(is_plain).collect()
+}
+
+/// Whether `word` is a long flag with a value, of `command` or of any command below it.
+fn takes_value(command: &clap::Command, word: &OsString) -> bool {
+    let Some(name) = word.to_str().and_then(|word| word.strip_prefix("--")) else {
+        return false;
+    };
+    let mut flags = command.get_arguments();
+    flags.any(|flag| flag.get_long() == Some(name) && flag.get_action().takes_values())
+        || (command.get_subcommands()).any(|below| takes_value(below, word))
 }

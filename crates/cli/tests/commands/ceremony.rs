@@ -137,6 +137,7 @@ fn defaults_pipes_and_every_set_of_instructions_work() {
         "ZKEY VERIFY R1CS",
         "zkvr",
         "zkey verify init",
+        "zkey verify --device cpu init",
     ] {
         folder
             .run(line)
@@ -155,12 +156,26 @@ fn defaults_pipes_and_every_set_of_instructions_work() {
         weak.succeeds().logs(&["tau have had no contribution"]);
     }
     let script =
-        r#"echo hunter2 | "$0" ptc powersoftau.ptau - -v -n="$(printf 'a\033b')" | "$0" ptv -"#;
+        r#""$0" ptc powersoftau.ptau - -e=hunter2 -v -n="$(printf 'a\033b')" | "$0" ptv -"#;
     let piped = Outcome::of(&mut folder.shell(script)).succeeds();
     assert!(!piped.stderr.contains("hunter2"));
     piped
         .logs(&["multiply points"])
         .prints(&[r#"#2 "a\u{1b}b""#]);
+
+    let script = r#"echo the rest | ("$0" zkc circuit_0000.zkey piped.zkey -q && cat)"#;
+    let unread = Outcome::of(&mut folder.shell(script)).succeeds();
+    unread.prints(&["the rest"]);
+    for line in [
+        "ptb powersOfTau3_0000.ptau public.ptau 01 10",
+        "ptv public.ptau",
+        "zkb circuit_0000.zkey public.zkey 01 10",
+        "zkv circuit.r1cs powersoftau.ptau public.zkey",
+    ] {
+        folder.run(line).succeeds().logs(&["anyone can forge"]);
+    }
+    let sound = folder.run("zkb circuit_final.zkey sound.zkey 01 10");
+    assert!(!sound.succeeds().stderr.contains("forge"));
 
     folder.run("ptn bls12381 1 bls.ptau").succeeds();
     for old in ["powersoftau.ptau", "bls.ptau"] {
@@ -188,6 +203,7 @@ fn mistakes_are_named_and_change_nothing() {
         ("ptn bn128 0", &["from 1 to 28"]),
         ("ptn bn128 29", &["from 1 to 28"]),
         ("ptn bn128 3 powersoftau.ptau", &["with contributions"]),
+        ("ptn bn128 3 bare.ptau", &["with contributions"]),
         ("ptc bls.ptau ./bls.ptau", &["the same file"]),
         (
             "zkc circuit_0000.zkey circuit_0000.zkey",

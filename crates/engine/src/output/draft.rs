@@ -13,16 +13,16 @@ use super::signals::HeldSignals;
 use super::write::{Outputs, at};
 use crate::error::Result;
 
-/// A temporary file, and the signals that wait for its removal.
+/// A temporary file, and the signals that wait for its removal and for the job to clear its secrets.
 pub(crate) struct Workspace<'a> {
     file: &'a File,
-    held: Option<&'a HeldSignals>,
+    held: &'a HeldSignals,
 }
 
 impl Workspace<'_> {
     /// Fails once a signal has asked the process to end.
     pub fn check(&self) -> io::Result<()> {
-        self.held.map_or(Ok(()), HeldSignals::check)
+        self.held.check()
     }
 
     /// Empties the file for an attempt, which must flush what it writes.
@@ -60,13 +60,13 @@ impl Outputs<1> {
         let destination = self.only();
         let given = destination.given.clone();
         let failed = |error: io::Error| at(&given, error);
-        let job = |file: &File, held: Option<&HeldSignals>| {
+        let job = |file: &File, held: &HeldSignals| {
             job(&Workspace { file, held }).map_err(|error| error.about_output(given.display()))
         };
         let Some(path) = &destination.file else {
             // What goes to a stream cannot be taken back, so it waits in a file that has no name.
             let mut file = tempfile::tempfile().map_err(failed)?;
-            let outcome = job(&file, None)?;
+            let outcome = job(&file, &HeldSignals::new())?;
             self.stream(&mut |out| {
                 file.rewind()
                     .and_then(|()| io::copy(&mut file, out))
@@ -76,7 +76,7 @@ impl Outputs<1> {
         };
         let held = HeldSignals::new();
         let temporary = destination.temporary_beside(path, &held).map_err(failed)?;
-        let outcome = job(temporary.as_file(), Some(&held))?;
+        let outcome = job(temporary.as_file(), &held)?;
         let _span = timeline::span("save output");
         // Some file systems report a full disk only now.
         temporary.as_file().sync_data().map_err(failed)?;

@@ -8,9 +8,9 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use proofmill_ceremony::phase1::Ptau;
 use proofmill_formats::FileKindExt;
-use proofmill_formats::PtauFileExt;
-use proofmill_formats::{FileKind, PtauFile, Source};
+use proofmill_formats::{FileKind, Source};
 use proofmill_groth16::ZkeyFile;
 use proofmill_groth16::ZkeyFileExt;
 use serde::de::IgnoredAny;
@@ -130,9 +130,9 @@ fn has_contributions(path: &Path, kind: FileKind) -> bool {
         FileKind::Zkey => ZkeyFile::open(path)
             .ok()
             .and_then(|key| key.contributions().ok()?),
-        FileKind::Ptau => PtauFile::open(path)
+        FileKind::Ptau => Source::open(path)
             .ok()
-            .and_then(|ptau| ptau.contributions()),
+            .and_then(|source| Ptau::open(&source).ok()?.contributions()),
         _ => None,
     };
     count.is_some_and(|count| count > 0)

@@ -109,3 +109,12 @@ impl Note {
         }
     }
 }
+
+/// Warns if a file has records, but none with a secret.
+pub(crate) fn warn_if_public<'a>(notes: impl ExactSizeIterator<Item = &'a Note>) {
+    if notes.len() > 0 && { notes }.all(|note| note.beacon.is_some()) {
+        log::warn!(
+            "every contribution is a beacon, which is public, so anyone can forge proofs until a party contributes"
+        );
+    }
+}

@@ -116,13 +116,16 @@ impl Run<'_> {
         });
         drop(weighing);
         let _span = timeline::span("weigh points");
-        let sum = if points.len() < self.job.chunk / SHORT_SUM_DIVISOR {
-            proofmill_msm::msm(&Devices::cpu(), points, &scalars)
-        } else {
-            proofmill_msm::msm(&self.devices, points, &scalars)
-        };
+        let mut sum = Projective::ZERO;
+        if points.len() >= self.job.chunk / SHORT_SUM_DIVISOR {
+            sum = proofmill_msm::msm(&self.devices, points, &scalars)?;
+        }
+        // A dead device gives the identity for every sum, and two such would pass a comparison.
+        if sum == Projective::<C>::ZERO {
+            sum = proofmill_msm::msm(&Devices::cpu(), points, &scalars)?;
+        }
         self.advance(cost::SUM, size_of_val(points))?;
-        Ok(sum?)
+        Ok(sum)
     }
 
     /// [`Self::sum`] for points that the device computed, which are first checked to be in their group.

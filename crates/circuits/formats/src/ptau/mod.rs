@@ -15,7 +15,7 @@ use proofmill_arith::{Curve, ElementExt, PairingCurve};
 use rayon::prelude::*;
 
 pub use self::prepared::{PreparedPtau, PreparedPtauExt};
-use self::sections::{CONTRIBUTIONS, FORMAT, HEADER, TAU_G1, TAU_G2};
+use self::sections::{FORMAT, HEADER, TAU_G1, TAU_G2};
 pub use self::write::WholePtau;
 use crate::CurveIdExt;
 use crate::container::{Container, Section};
@@ -113,9 +113,6 @@ pub trait PtauFileExt: Sized {
 
     /// The whole file and its name.
     fn source(&self) -> Source;
-
-    /// How many parties contributed, if the file says.
-    fn contributions(&self) -> Option<usize>;
 }
 
 impl PtauFileExt for PtauFile {
@@ -125,10 +122,6 @@ impl PtauFileExt for PtauFile {
 
     fn source(&self) -> Source {
         Source::new(&self.name, self.whole.clone())
-    }
-
-    fn contributions(&self) -> Option<usize> {
-        self.container.optional(CONTRIBUTIONS)?.count().ok()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::console::{self, Fraction};
 use crate::error::{Error, Result};
 use crate::flags::DeviceFlags;
 
-/// More than this adds nothing, and a stream such as `/dev/zero` has no end of line.
+/// Room for any line, so that the buffer never moves and leaves a copy.
 const MOST_ENTROPY_BYTES: usize = 1 << 16;
 
 /// Runs `command` under a progress bar, and serves `-v` and `--trace` for it.
@@ -38,23 +38,21 @@ pub struct NameFlag {
 
 #[derive(clap::Args)]
 pub struct EntropyFlag {
-    /// Text to mix into the system's random numbers [default: a line of standard input]
+    /// Text to mix into the system's random numbers [default: asked for on a terminal]
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     entropy: Option<std::ffi::OsString>,
 }
 
 impl EntropyFlag {
-    /// Asks for the entropy unless it was given, or the command is about to fail on its `input` or read it from
-    /// standard input.
+    /// Asks for the entropy on a terminal, unless it was given, or the command is about to fail on its `input` or
+    /// read it from there. A pipe is left alone, since it may never end, or hold the rest of a script.
     pub fn contributor(&self, name: &str, input: &Path) -> Result<Contributor> {
         if let Some(text) = &self.entropy {
             return Ok(Contributor::new(name, text.as_encoded_bytes()));
         }
         let mut line = Secret::with_capacity(MOST_ENTROPY_BYTES);
-        if input.is_file() {
-            if io::stdin().is_terminal() {
-                console::report("Type some random text, or nothing, and press Enter:");
-            }
+        if input.is_file() && io::stdin().is_terminal() {
+            console::report("Type some random text, or nothing, and press Enter:");
             let mut typed = io::stdin().lock().take(MOST_ENTROPY_BYTES as u64);
             typed.read_until(b'\n', &mut line).map_err(Error::Entropy)?;
         }

@@ -12,6 +12,7 @@ use super::challenge::{next_challenge, state_after};
 use super::file::{Ptau, write_records};
 use super::pass::{Sink, Summary};
 use super::record::{Anchors, Record, draw};
+use super::verify::check_records;
 use crate::Hash;
 use crate::contributor::Contributor;
 use crate::curve::for_curve;
@@ -19,7 +20,7 @@ use crate::encoding::Encoding;
 use crate::error::{Result, blame};
 use crate::job::{Draft, Job, Run, cost};
 use crate::list::check_recorded;
-use crate::note::Contribution;
+use crate::note::{Contribution, warn_if_public};
 
 /// See [`Sink`].
 const BATCH_BYTES: usize = 1 << 20;
@@ -53,7 +54,8 @@ fn contribute_on<E: SnarkjsCurve>(
             ptau.name
         );
     }
-    let hashes = cost::HASH * (1 + u64::from(records.is_empty()));
+    // The first challenge and the next.
+    let hashes = 2 * cost::HASH;
     let run =
         job.start(who.cost(job)? + (cost::PRODUCT + cost::SUM + hashes) * ptau.shape.total_bytes());
     let (state, loaded) = parallel::join(
@@ -64,11 +66,16 @@ fn contribute_on<E: SnarkjsCurve>(
 
     ptau.shape.write_start(ptau.power(), 7, out)?;
     let number = records.len() + 1;
-    let mut record = respond::<E>(&run, &lists, &challenge, number, who, Encoding::Stored, out)?;
+    let (of_records, record) = parallel::join(
+        || check_records(&run, ptau, &records, false),
+        || respond::<E>(&run, &lists, &challenge, number, who, Encoding::Stored, out),
+    );
+    let mut record = of_records.and(record)?;
     record.next_challenge = hash_written(&run, ptau.shape, &record, out)?;
     let report = record.report();
     records.push(record);
     write_records(&records, out)?;
+    warn_if_public(records.iter().map(|record| &record.note));
     Ok(report)
 }
 

@@ -176,7 +176,9 @@ fn import_on<E: SnarkjsCurve>(
     shape.write_start(shape.power, if keeps_points { 7 } else { 2 }, out)?;
     let mut nowhere = io::sink();
     let target: &mut (dyn io::Write + Send) = if keeps_points { out } else { &mut nowhere };
-    let mut sink = Sink::new(target, Encoding::Stored, &challenge, BATCH_BYTES);
+    // Without the points, snarkjs fills a batch with compressed ones.
+    let batch = BATCH_BYTES << u8::from(!keeps_points);
+    let mut sink = Sink::new(target, Encoding::Stored, &challenge, batch);
     let summary = Summary::<E>::of(&run, &lists, None, Some(&mut sink))?;
     let mut record = Record {
         anchors: summary.anchors(),

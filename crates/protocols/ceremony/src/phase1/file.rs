@@ -124,6 +124,11 @@ impl Ptau {
         })?)
     }
 
+    /// How many contributions it says that it has.
+    pub fn contributions(&self) -> Option<usize> {
+        self.container.optional(CONTRIBUTIONS)?.count().ok()
+    }
+
     pub(super) fn stored_records(&self) -> Result<Bytes> {
         Ok(named(&self.name, || self.container.section(CONTRIBUTIONS))?.rest())
     }

@@ -16,7 +16,7 @@ use crate::encoding::Encoding;
 use crate::error::{Check, Result, blame, ensure};
 use crate::job::{Job, Run, cost};
 use crate::list::List;
-use crate::note::Contribution;
+use crate::note::{Contribution, warn_if_public};
 use crate::random::Generator;
 use crate::weights::Probe;
 
@@ -83,22 +83,29 @@ fn verify_on<E: SnarkjsCurve>(job: &Job<'_>, ptau: &Ptau) -> Result<Verified> {
             })
     };
     let (of_records, (of_hash, of_points)) = parallel::join(
-        || check_records(&run, ptau, &records),
+        || check_records(&run, ptau, &records, true),
         || parallel::join(of_hash, of_points),
     );
     of_records.and(of_points).and(of_hash)?;
+    warn_if_public(records.iter().map(|record| &record.note));
     Ok(Verified {
         contributions: records.iter().map(Record::report).collect(),
         is_prepared: !bases.is_empty(),
     })
 }
 
-fn check_records<E: SnarkjsCurve>(run: &Run<'_>, ptau: &Ptau, records: &[Record<E>]) -> Result<()> {
+/// Checks that each record follows the one before, and perhaps that each beacon gives its record.
+pub(super) fn check_records<E: SnarkjsCurve>(
+    run: &Run<'_>,
+    ptau: &Ptau,
+    records: &[Record<E>],
+    with_beacons: bool,
+) -> Result<()> {
     let check = |index: usize| {
         let record = &records[index];
         let (challenge, before) = state_after(run, ptau.ceremony, &records[..index])?;
         blame(&ptau.name, record.check(index + 1, &challenge, &before))?;
-        let Some(beacon) = &record.note.beacon else {
+        let Some(beacon) = record.note.beacon.as_ref().filter(|_| with_beacons) else {
             return Ok(());
         };
         let (_, proofs) = draw::<E>(&mut Generator::new(&beacon.seed(run)?), &challenge)?;

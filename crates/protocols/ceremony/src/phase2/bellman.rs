@@ -202,7 +202,7 @@ fn import_on<E: SnarkjsCurve>(
     let run = job.start(cost_of_h(&key) + 2 * cost::SUM * key.size(&[C])? + cost::HASH * kept);
     params
         .history
-        .check(&run, file, (known, key.delta().0), params.delta)?;
+        .check(Some(&run), file, (known, key.delta().0), params.delta)?;
 
     let probe = Probe::<E::ScalarField>::new()?;
     let by_powers = |start: usize, weights: &mut [E::ScalarField]| probe.powers(start, weights);

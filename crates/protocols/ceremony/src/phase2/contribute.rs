@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::ops::Range;
 
-use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{AdditiveGroup, Field};
 use proofmill_arith::{GroupSpec, Secret, parallel};
 use proofmill_device::timeline;
@@ -17,7 +17,7 @@ use super::key::{Key, curve_of};
 use crate::contributor::Contributor;
 use crate::curve::for_curve;
 use crate::encoding::Encoding;
-use crate::error::{Check, Result, blame};
+use crate::error::{Check, Result, unfit};
 use crate::job::{Draft, Job, Run, cost};
 use crate::knowledge::{Knowledge, check_ratios, times_secret};
 use crate::list::List;
@@ -65,6 +65,7 @@ fn contribute_on<E: SnarkjsCurve>(
     let report = update.record.report();
     key.history.records.push(update.record);
     key.history.write(out)?;
+    key.history.warn_if_public();
     Ok(report)
 }
 
@@ -81,7 +82,7 @@ impl<E: SnarkjsCurve> Update<E> {
     /// The cost of [`Self::divide`].
     pub const COST: u64 = cost::PRODUCT + 2 * cost::SUM;
 
-    /// Draws a secret for the key in `file`, whose δ is in its groups, and verifies the record.
+    /// Draws a secret for the key in `file`, whose δ is in its groups, and verifies the records, old and new.
     pub fn draw(
         run: &Run<'_>,
         file: &str,
@@ -90,7 +91,12 @@ impl<E: SnarkjsCurve> Update<E> {
         who: &Contributor,
     ) -> Result<Self> {
         let _span = timeline::span("draw secrets");
-        blame(file, check_delta::<E>(before))?;
+        let first = E::G1Affine::generator();
+        if history.records.is_empty() && before.0 != first {
+            let problem = "is not from a ceremony, so no contribution to it could be verified; start from the key of `groth16 setup`";
+            return Err(unfit(file, problem));
+        }
+        history.check(None, file, (0, first), before)?;
         let context = &history.contexts()[history.records.len()];
         let update = who.draw(run, |generator| {
             let secret = generator.element();

@@ -13,7 +13,7 @@ use crate::error::{Check, Result, Verdict, blame, ensure};
 use crate::job::{Job, Run};
 use crate::knowledge::{Knowledge, check_ratios, from_generator};
 use crate::list::check_recorded;
-use crate::note::{Contribution, Note};
+use crate::note::{Contribution, Note, warn_if_public};
 use crate::random::Generator;
 
 /// δ in each group.
@@ -148,6 +148,10 @@ impl<E: PairingCurve> History<E> {
         contexts
     }
 
+    pub(super) fn warn_if_public(&self) {
+        warn_if_public(self.records.iter().map(|record| &record.note));
+    }
+
     /// The cost of [`Self::check`], if `job` allows it.
     pub(super) fn cost(&self, job: &Job<'_>) -> Result<u64> {
         let mut beacons = self
@@ -159,10 +163,11 @@ impl<E: PairingCurve> History<E> {
         })
     }
 
-    /// Checks the records from the index `first` on, which lead from δ `before` in G1 to `delta`.
+    /// Checks the records from the index `first` on, which lead from δ `before` in G1 to `delta`. Their
+    /// beacons are computed again only if there is a `run` for that.
     pub(super) fn check(
         &self,
-        run: &Run<'_>,
+        run: Option<&Run<'_>>,
         file: &str,
         (first, before): (usize, E::G1Affine),
         delta: Delta<E>,
@@ -177,7 +182,7 @@ impl<E: PairingCurve> History<E> {
                 file,
                 record.check(index + 1, &contexts[index], deltas[offset]),
             )?;
-            let Some(beacon) = &record.note.beacon else {
+            let Some((beacon, run)) = record.note.beacon.as_ref().zip(run) else {
                 return Ok(());
             };
             let generator = &mut Generator::new(&beacon.seed(run)?);

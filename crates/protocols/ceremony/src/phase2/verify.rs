@@ -97,7 +97,7 @@ pub fn verify<E: SnarkjsCurve>(
             .saturating_add(cost::SUM * summed + cost::HASH * key.size(&[A, B1, B2])?),
     );
 
-    let of_records = || history.check(&run, name, (0, E::G1Affine::generator()), key.delta());
+    let of_records = || history.check(Some(&run), name, (0, E::G1Affine::generator()), key.delta());
     let of_groups = || {
         run.check_group(&key.list::<E::G1Curve>(A)?)?;
         run.check_group(&key.list::<E::G1Curve>(B1)?)?;
@@ -113,6 +113,7 @@ pub fn verify<E: SnarkjsCurve>(
     let (of_records, (of_quotients, of_groups)) =
         parallel::join(of_records, || parallel::join(of_quotients, of_groups));
     of_records.and(of_groups).and(of_quotients)?;
+    history.warn_if_public();
     Ok(Verified {
         circuit_hash: *circuit_hash,
         contributions: history.records.iter().map(Record::report).collect(),

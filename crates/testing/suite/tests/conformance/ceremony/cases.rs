@@ -46,6 +46,12 @@ pub fn assert_fails<T>(outcome: Result<T>, expected: Check) {
     }
 }
 
+#[track_caller]
+pub fn assert_says<T>(outcome: Result<T>, phrase: &str) {
+    let message = outcome.err().expect("it fails").to_string();
+    assert!(message.contains(phrase), "{message}");
+}
+
 /// Each step of both phases. Beacons make them the same every time.
 pub struct Files {
     pub fresh: Vec<u8>,

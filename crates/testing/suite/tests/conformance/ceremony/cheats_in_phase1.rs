@@ -234,6 +234,23 @@ fn nobody_contributes_to_false_lists_or_prepares_them() {
         contribute(&changed(&FILES.powers, 5, SIZE, shift::<G1>)),
         Check::Powers("beta in G1"),
     );
+    let point = Check::Point("a point of contribution 1".into(), PointFault::OffCurve);
+    assert_fails(contribute(&in_record(0, 7 * SIZE, flip)), point);
+}
+
+#[test]
+fn the_header_s_powers_and_the_count_of_records_are_possible() {
+    const POWERS: usize = 4 + 48;
+    for (offset, change) in [
+        (POWERS, (|power| power[0] = 0) as Change),
+        (POWERS, |power| power[0] += 1),
+        (POWERS + 4, |power| power[0] = 200),
+    ] {
+        let file = source(&changed(&FILES.powers, 1, offset, change));
+        assert_says(phase1::Ptau::open(&file), "from a ceremony of power");
+    }
+    let uncounted = changed(&FILES.powers, 7, 0, |count| count[0] = 1);
+    assert_says(verify(&uncounted), "goes on after its last contribution");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A transcript for each check of phase 2, as for phase 1.
 
 use ark_bls12_381::Bls12_381;
+use ark_serialize::CanonicalSerialize;
 use proofmill_ceremony::phase2::{self, Verified};
 use proofmill_ceremony::{Check, Error, Job, Result};
 use proofmill_formats::{CurveId, PointFault};
@@ -182,6 +183,61 @@ fn nobody_contributes_to_points_outside_the_group() {
         contribute(&in_header(7, shift::<G2>)),
         Check::LastRecord("delta in G2"),
     );
+}
+
+#[test]
+fn nobody_contributes_to_a_false_history() {
+    let contribute =
+        |key: &[u8]| phase2::contribute(&Job::new(&cpu()), &source(key), &party(), &mut Vec::new());
+    assert_fails(
+        contribute(&in_record(1, 0, shift::<G1>)),
+        Check::Step(2, "delta"),
+    );
+    let doubled = |file: &[u8]| {
+        let file = changed(file, 2, HEADER_POINTS + 6 * SIZE, shift::<G1>);
+        changed(&file, 2, HEADER_POINTS + 7 * SIZE, shift::<G2>)
+    };
+    assert_fails(
+        contribute(&doubled(&FILES.key)),
+        Check::LastRecord("delta in G1"),
+    );
+    let unrecorded = contribute(&doubled(&FILES.first_key));
+    assert!(matches!(unrecorded, Err(Error::Unfit { .. })));
+}
+
+#[test]
+fn nothing_follows_the_records() {
+    let uncounted = changed(&FILES.key, 10, 64, |count| count[0] = 1);
+    assert_says(verify(&uncounted), "goes on after its last contribution");
+}
+
+#[test]
+fn nobody_contributes_to_false_parameters_of_bellman_s() {
+    let devices = cpu();
+    let job = Job::new(&devices);
+    let sent = output(|out| phase2::export_bellman(&job, &source(&FILES.key), out));
+    let contribute = |params: &[u8]| {
+        let (params, out) = (source(params), &mut Vec::new());
+        phase2::contribute_to_bellman(&job, CurveId::Bls12_381, &params, &party(), out)
+    };
+    assert_says(
+        contribute(&[&sent[..], &[0]].concat()),
+        "goes on after its records",
+    );
+    let (mut in_g1, mut in_g2) = (sent.clone(), sent.clone());
+    let (outside_g1, outside_g2) = (outside_points::<G1>().next(), outside_points::<G2>().next());
+    (outside_g1
+        .unwrap()
+        .serialize_uncompressed(&mut in_g1[6 * SIZE..]))
+    .unwrap();
+    (outside_g2
+        .unwrap()
+        .serialize_uncompressed(&mut in_g2[7 * SIZE..]))
+    .unwrap();
+    for (cheat, name) in [(in_g1, "delta in G1"), (in_g2, "delta in G2")] {
+        let point = Check::Point(format!("point 0 of {name}"), PointFault::OffSubgroup);
+        assert_fails(contribute(&cheat), point);
+    }
 }
 
 #[test]

@@ -5,12 +5,13 @@ use std::sync::{Arc, LazyLock};
 
 use ark_bn254::Bn254;
 use parking_lot::Mutex;
-use proofmill_ceremony::{Draft, Error, Job, Result, phase1, phase2};
+use proofmill_ceremony::{Check, Draft, Error, Job, Result, phase1, phase2};
 use proofmill_device::{Devices, DevicesExt, Faults};
 use proofmill_formats::CurveId;
 use proofmill_testkit::{accelerator_name, cpu, on_each_backend};
 
 use super::cases::*;
+use super::cheats_in_phase1 as in_bls;
 
 static FILES: LazyLock<Files> = LazyLock::new(|| Files::new::<Bn254>(&Job::new(&cpu())));
 
@@ -106,6 +107,52 @@ fn what_a_faulty_device_makes_is_refused() {
             );
         }
     }
+}
+
+/// Moves the last point of G1 out of its subgroup, where no pairing would notice.
+struct Leaver;
+
+impl Faults for Leaver {
+    fn after_download(&self, bytes: &mut [u8]) {
+        if let Some(start) = bytes.len().checked_sub(in_bls::SIZE) {
+            leave_subgroup::<in_bls::G1>(&mut bytes[start..]);
+        }
+    }
+}
+
+#[test]
+fn a_result_outside_its_subgroup_is_refused() {
+    let devices: Devices = accelerator_name().parse().unwrap();
+    let devices = devices.with_faults(Arc::new(Leaver));
+    let key = source(&in_bls::FILES.key);
+    let outcome = phase2::contribute(&Job::new(&devices), &key, &party(), &mut Vec::new());
+    assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
+}
+
+struct Dead;
+
+impl Faults for Dead {
+    fn after_download(&self, bytes: &mut [u8]) {
+        bytes.fill(0);
+    }
+}
+
+/// Its products and its sums are all the identity, which would agree with each other.
+#[test]
+fn a_device_that_gives_zeros_makes_nothing_and_passes_nothing() {
+    let devices: Devices = accelerator_name().parse().unwrap();
+    let devices = devices.with_faults(Arc::new(Dead));
+    let job = Job {
+        chunk: 4,
+        ..Job::new(&devices)
+    };
+    for (index, command) in commands().iter().enumerate() {
+        assert!(command(&job, &mut Vec::new()).is_err(), "command {index}");
+    }
+    let cheat = source(&changed(&FILES.key, 8, 0, shift::<ark_bn254::g1::Config>));
+    let (first, powers) = (source(&FILES.first_key), ptau(&FILES.powers));
+    let verdict = phase2::verify_from_key(&job, &first, &powers, &cheat);
+    assert_fails(verdict, Check::Quotients("C"));
 }
 
 #[test]
