@@ -128,7 +128,8 @@ impl List {
         let Some(place) = suspect.into_inner() else {
             return Ok(points);
         };
-        self.get::<C>(place).map_err(|cause| cause.in_file(file))?;
+        // If it is sound here, the device was wrong.
+        _ = self.get::<C>(place).map_err(|cause| cause.in_file(file))?;
         let device = devices.open()?[0].id();
         let action = "decompressing points";
         Err(DeviceError::failed(device, action, "it gave a wrong answer").into())

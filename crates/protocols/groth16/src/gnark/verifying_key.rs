@@ -42,7 +42,7 @@ impl<E: PairingCurve> VerifyingKey<E> {
 
     fn start(reader: &mut Reader) -> Result<(E::G1Affine, E::G2Affine), Cause> {
         let alpha = reader.setup_point("alpha in G1")?;
-        reader.setup_point::<E::G1Curve>("beta in G1")?;
+        _ = reader.setup_point::<E::G1Curve>("beta in G1")?;
         Ok((alpha, reader.setup_point("beta in G2")?))
     }
 
@@ -68,7 +68,7 @@ impl<E: PairingCurve> VerifyingKey<E> {
         const KEYS: &str = "a commitment's key";
         let (alpha_g1, beta_g2) = Self::start(&mut reader)?;
         let gamma_g2 = reader.setup_point("gamma in G2")?;
-        reader.setup_point::<E::G1Curve>("delta in G1")?;
+        _ = reader.setup_point::<E::G1Curve>("delta in G1")?;
         let delta_g2 = reader.setup_point("delta in G2")?;
         let form = reader.form::<E::G1Curve>();
         let list = List::read::<E::G1Curve>(&mut reader, "the list K", form)?;
