@@ -77,15 +77,14 @@ mod sealed {
                 let mut head = Vec::new();
                 self.vk.write(&mut head)?;
                 let file = self.param_file.metadata()?;
-                Ok((
-                    head,
+                Ok(Identity::new(head).with((
                     &self.param_file_path,
                     file.len(),
                     file.modified()?,
                     self.checked,
-                ))
+                )))
             };
-            Ok(Identity::default().with(describe().map_err(SynthesisError::IoError)?))
+            Ok(describe().map_err(SynthesisError::IoError)?)
         }
     }
 }
