@@ -77,15 +77,10 @@ mod sealed {
                 let mut head = Vec::new();
                 self.vk.write(&mut head)?;
                 let file = self.param_file.metadata()?;
-                Ok((
-                    head,
-                    &self.param_file_path,
-                    file.len(),
-                    file.modified()?,
-                    self.checked,
-                ))
+                let stamp = (file.len(), file.modified()?);
+                Ok(Identity::new(head).with((&self.param_file_path, stamp, self.checked)))
             };
-            Ok(Identity::default().with(describe().map_err(SynthesisError::IoError)?))
+            Ok(describe().map_err(SynthesisError::IoError)?)
         }
     }
 }

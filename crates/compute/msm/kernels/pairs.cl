@@ -14,7 +14,6 @@ INLINE void add_every_pair(term_list list, u32 i, u32 end, GLOBAL fe *sums, u32 
     fe kept = sums[i];
     p.y = load_y(list, next.first), q.y = load_y(list, next.second);
     if (count > 1) next = entries_of(list, i - GROUP);
-    /*PREFETCH*/
     p = add_last_pair(p, q, kept, &inverse);
     sums[i] = p.x;
     sums[sums_y_offset + i] = p.y;

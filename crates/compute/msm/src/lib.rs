@@ -77,15 +77,3 @@ pub use shared::{SharedBases, SharedBasesBuilder};
 pub use speeds::{divide, relative_speeds};
 pub use stages::programs::program_like_accumulation;
 pub use sums::{Handle, Sums, SumsExt};
-
-/// KNOB
-pub fn knob(name: &'static str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter()
-        .find(|it| it.0 == name)
-        .map_or(default, |it| it.1)
-}

@@ -66,7 +66,8 @@ impl Identity {
         }
     }
 
-    fn with(mut self, part: impl Hash) -> Self {
+    /// Adds a small part of the key.
+    pub fn with(mut self, part: impl Hash) -> Self {
         self.hash = FixedState::with_seed(self.hash).hash_one(part);
         self
     }

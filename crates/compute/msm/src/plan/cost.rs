@@ -5,6 +5,8 @@
 //! default ones, which is close enough to choose their chunks. Every measured constant is in
 //! [`fitted`], which says how to measure it again.
 
+use std::ops::RangeInclusive;
+
 use proofmill_arith::GroupSpec;
 
 use super::fitted::{self, AdditionProducts, LAUNCH_SECONDS};
@@ -55,7 +57,7 @@ fn overlapped(a: f64, b: f64) -> f64 {
 
 /// The sequential bytes that take as long as one scattered read of `bytes`.
 fn scattered(bytes: f64) -> f64 {
-    fitted::SCATTER_SLOWDOWN * (bytes + fitted::SCATTER_WASTED_BYTES).max(LINE_BYTES)
+    (bytes + fitted::SCATTER_WASTED_BYTES).max(LINE_BYTES)
 }
 
 /// The buckets that `entries` uniform entries are expected to reach, and at least one. Each of B
@@ -232,8 +234,8 @@ impl<'a> Model<'a> {
         let prices = Prices::of(self.pass.job, group);
         let points = self.padded_entries / f64::from(1 << rounds);
         let threads = self.pipeline.accumulation.threads(self.pass, group, rounds) as f64;
-        let pairs: f64 = (1..=rounds)
-            .map(|round| self.add_pairs(group, &prices, round))
+        let pairs: f64 = Pass::pair_launches(rounds)
+            .map(|rounds| self.add_pairs(group, &prices, rounds))
             .sum();
         pairs
             + self.add_segments(group, &prices, points, threads)
@@ -241,24 +243,27 @@ impl<'a> Model<'a> {
             + fitted::ACCUMULATE_LAUNCHES * LAUNCH_SECONDS
     }
 
-    /// One round of batched affine addition, counted from 1.
-    fn add_pairs(&self, group: &GroupSpec, prices: &Prices, round: usize) -> f64 {
-        let pairs = self.padded_entries / f64::from(1 << round);
-        let threads = self.pass.pair_threads(group, round) as f64;
+    /// One launch of batched affine addition, whose rounds overlap.
+    fn add_pairs(&self, group: &GroupSpec, prices: &Prices, rounds: RangeInclusive<usize>) -> f64 {
+        let threads = self.pass.pair_threads(group, *rounds.end()) as f64;
         let point = group.affine_bytes() as f64;
-        // A pair's two x coordinates are read on the way to the inversion, and both whole points on
-        // the way back. The first round finds them in the table, and later ones in order.
-        let mut read = 3.0 * point;
-        let mut price = prices.affine_addition;
-        if round == 1 {
-            read = 2.0 * (scattered(point / 2.0) + scattered(point));
-            price *= fitted::FIRST_ROUND_SLOWDOWN;
+        let (mut arithmetic, mut bytes) = (0.0, 0.0);
+        for round in rounds {
+            let pairs = self.padded_entries / f64::from(1 << round);
+            // A pair's two x coordinates are read on the way to the inversion, and both whole points on
+            // the way back. The first round finds them in the table, and later ones in order.
+            let mut read = 3.0 * point;
+            let mut price = prices.affine_addition;
+            if round == 1 {
+                read = 2.0 * (scattered(point / 2.0) + scattered(point));
+                price *= fitted::FIRST_ROUND_SLOWDOWN;
+            }
+            // Half a point of running product is written and read back, and then the sum is written.
+            bytes += pairs * (read + 2.0 * point);
+            arithmetic += self.parallel(pairs, threads, price)
+                + self.step(threads, fitted::INVERSION_PRODUCTS * prices.product);
         }
-        // Half a point of running product is written and read back, and then the sum is written.
-        let written = 2.0 * point;
-        let arithmetic = self.parallel(pairs, threads, price);
-        let inversions = self.step(threads, fitted::INVERSION_PRODUCTS * prices.product);
-        overlapped(arithmetic, self.traffic(pairs * (read + written))) + inversions + LAUNCH_SECONDS
+        overlapped(arithmetic, self.traffic(bytes)) + LAUNCH_SECONDS
     }
 
     /// A mixed addition for each of `points` points, and an XYZZ point written for each bucket.

@@ -36,7 +36,7 @@ pub struct AdditionProducts {
     pub mixed: f64,
     /// XYZZ plus XYZZ: the first launch of `join_blocks`, over its additions.
     pub full: f64,
-    /// Affine plus affine in a long batch: the second launch of `add_pairs`, over its pairs.
+    /// Affine plus affine in a long batch: the last launch of `add_pairs`, over its pairs.
     pub affine: f64,
 }
 
@@ -67,13 +67,11 @@ pub const INVERSION_PRODUCTS: f64 = 55.0;
 
 // Accumulation.
 
-/// A scattered read also fetches this many bytes that it does not want, on average.
+/// A scattered read also fetches this many bytes that it does not want, on average. It explains the
+/// first launch of `add_pairs` on BN254 G1, where memory matters most.
 pub const SCATTER_WASTED_BYTES: f64 = 32.0;
-/// The time of a scattered byte over that of a sequential one. It explains the first launch of
-/// `add_pairs` on BN254 G1, where memory matters most.
-pub const SCATTER_SLOWDOWN: f64 = 1.25;
-/// The first launch of `add_pairs` over the second, for each pair, in a G2 where arithmetic
-/// dominates. The first waits for its entries before it can fetch their points.
+/// The time of `add_pairs` under `affine=1` over that of its last launch under `affine=3`, for each pair,
+/// in a G2 where arithmetic dominates. The first round waits for its entries before it can fetch their points.
 pub const FIRST_ROUND_SLOWDOWN: f64 = 1.07;
 /// The part of a wave that multiprocessors idle while the last work-groups of `accumulate` finish.
 /// Vary `threads` to find it.

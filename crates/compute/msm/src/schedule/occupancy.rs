@@ -43,7 +43,7 @@ pub(crate) fn resident_xyzz_groups(group: &GroupSpec) -> usize {
 /// How many work-groups of batched affine additions should fit on one multiprocessor.
 pub(crate) fn resident_pair_groups(group: &GroupSpec) -> usize {
     match group.affine_bytes() {
-        ..=64 => crate::knob("PRES", 5),
+        ..=64 => 5,
         65..=96 => 4,
         97..=128 => 3,
         _ => 2,

@@ -1,5 +1,7 @@
 //! The sizes and thread counts that follow from a job and its schedule.
 
+use std::ops::RangeInclusive;
+
 use proofmill_arith::GroupSpec;
 
 use super::{Job, Schedule, point_group, resident_pair_groups, resident_xyzz_groups};
@@ -88,7 +90,16 @@ impl Pass<'_> {
         })
     }
 
-    /// Threads for one round of pairs, counted from 1. A thread pays for an inversion, so its batch
+    /// The rounds in each launch that adds pairs, counted from 1. `kernels/pairs.cl` says why the first
+    /// has two.
+    pub fn pair_launches(rounds: usize) -> impl Iterator<Item = RangeInclusive<usize>> {
+        let first = (rounds > 0).then(|| 1..=rounds.min(2));
+        first
+            .into_iter()
+            .chain((3..=rounds).map(|round| round..=round))
+    }
+
+    /// Threads for the launch that ends with this `round` of pairs. A thread pays for an inversion, so its batch
     /// is kept long.
     pub fn pair_threads(&self, group: &GroupSpec, round: usize) -> usize {
         const LEAST_PAIRS: usize = 16;
@@ -98,7 +109,7 @@ impl Pass<'_> {
             self.threads(
                 pairs,
                 LEAST_PAIRS,
-                crate::knob("PAIRS", PLENTY_OF_PAIRS),
+                PLENTY_OF_PAIRS,
                 resident_pair_groups(group),
             )
         })

@@ -5,6 +5,8 @@
 //! segment of what is left, so the work is balanced whatever the scalars. A thread that starts
 //! inside a bucket leaves its part of it as a carry, and the carries are merged last.
 
+use std::ops::RangeInclusive;
+
 use proofmill_arith::{FieldSpec, GroupSpec, Products};
 use proofmill_device::{Buffer, GpuInfo, Kernel, Program, Result, args};
 
@@ -128,21 +130,11 @@ impl AccumulationStage for Segments {
         let mut points = work.points;
         let mut y_offset = 0;
         let most_entries = pass.most_padded_entries();
-        let mut first = 1;
-        while first <= rounds {
-            let last = if first == 1 {
-                rounds.min(crate::knob("FUSE", 2))
-            } else {
-                first
-            };
+        for (first, last) in Pass::pair_launches(rounds).map(RangeInclusive::into_inner) {
             let add_pairs = work.kernel(&programs::pairs(pass.job.info, group), "add_pairs")?;
             let threads = pass.pair_threads(group, last);
             let at_once = pass.job.info.units * resident_pair_groups(group) * add_pairs.group();
-            let taper = if threads > at_once {
-                crate::knob("TAPER", TAPER)
-            } else {
-                0
-            };
+            let taper = if threads > at_once { TAPER } else { 0 };
             let arguments = args![
                 work.points,
                 entries,
@@ -158,7 +150,6 @@ impl AccumulationStage for Segments {
             stream.launch(&add_pairs, threads, arguments)?;
             points = [even_sums, odd_sums][last % 2];
             y_offset = most_entries >> last;
-            first = last + 1;
         }
 
         let program = programs::segments(pass.job.info, group, self.inlined);
