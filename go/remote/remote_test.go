@@ -144,7 +144,7 @@ func TestCommandsWithoutCommitments(t *testing.T) {
 		f.expect(prove, 0, "OK!")
 		f.expect(verify, 0, "valid")
 		theirs := contents(Must(groth16.Prove(s.CCS, s.PK, s.Witness(NewCube(3)))).WriteRawTo)
-		if ours := f.read("proof.bin"); len(ours) != len(theirs) || !bytes.HasSuffix(ours, theirs[len(theirs)*4/5-4:]) {
+		if ours := f.read("proof.bin"); len(ours) != len(theirs) || !bytes.HasSuffix(ours, theirs[(len(theirs)-4)*4/5:]) {
 			t.Error("gnark writes the empty proof of knowledge otherwise")
 		}
 	}

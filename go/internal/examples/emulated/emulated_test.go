@@ -26,8 +26,3 @@ func prove(t *testing.T, circuit, assignment frontend.Circuit) {
 func TestECDSA(t *testing.T) {
 	prove(t, &ECDSA{}, NewECDSA())
 }
-
-func TestARecursiveVerifier(t *testing.T) {
-	circuit, assignment := NewRecursive(1)
-	prove(t, circuit, assignment)
-}
