@@ -97,6 +97,8 @@ impl Drop for ClearedOnDrop {
 pub(crate) struct Failover<P: Protocol> {
     protocol: P,
     placement: Mutex<Placement<P>>,
+    /// A faulty device fails every proof at once, and has no memory for as many self-tests.
+    self_testing: Mutex<()>,
 }
 
 /// Where the key is.
@@ -129,6 +131,7 @@ impl<P: Protocol> Failover<P> {
         Ok(Self {
             protocol,
             placement,
+            self_testing: Mutex::default(),
         })
     }
 
@@ -143,6 +146,7 @@ impl<P: Protocol> Failover<P> {
         Self {
             protocol,
             placement,
+            self_testing: Mutex::default(),
         }
     }
 
@@ -210,7 +214,7 @@ impl<P: Protocol> Failover<P> {
         loop {
             let resident = self.current()?;
             recovery.begin(&resident.devices.0);
-            match Self::run_on(&resident.value, attempt) {
+            match self.run_on(&resident.value, attempt) {
                 Err(error) if error.device_fault().is_some() => {
                     self.unload(resident, error, &mut recovery)?;
                 }
@@ -226,7 +230,7 @@ impl<P: Protocol> Failover<P> {
         std::mem::forget(self);
     }
 
-    fn run_on<T>(prepared: &P::Prepared, attempt: Try<'_, P, T>) -> Result<T, P::Error> {
+    fn run_on<T>(&self, prepared: &P::Prepared, attempt: Try<'_, P, T>) -> Result<T, P::Error> {
         if let Attempt::Proved(proof) = attempt(prepared)? {
             return Ok(proof);
         }
@@ -238,7 +242,12 @@ impl<P: Protocol> Failover<P> {
                 );
                 Ok(proof)
             }
-            Attempt::Unexplained(error) => P::self_test(prepared).and(Err(error)),
+            Attempt::Unexplained(error) => {
+                // A thread of a pool must not wait, since it may be helping the test that has the turn.
+                let may_wait = rayon::current_thread_index().is_none();
+                let _turn = may_wait.then(|| self.self_testing.lock());
+                P::self_test(prepared).and(Err(error))
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Which job runs where and when, which keys stay, and what a failed device costs.
 
 use proofmill_device::DevicesExt;
+use proofmill_engine::{Key, Options, Source};
 use std::io::Write;
 
 use serde_json::json;
@@ -12,9 +13,15 @@ use crate::serve::rig::{AMPLE, Mode, Rig, gpu, gpu_alone, gpu_and_cpu};
 
 /// Memory is short with less than this free, so it holds one key.
 const TIGHT: usize = 16 << 20;
-/// Proofs of one small key that are on a device at once, and those that wait for them there.
+/// Runs of one small key that are on a device at once.
 const CONCURRENCY: usize = 4;
-const PLACES: usize = 3 * CONCURRENCY;
+
+/// The jobs of the cube that are on a device, or that wait there to share its launches.
+fn places(folder: &Folder, name: &str) -> usize {
+    let key = Key::open(Source::open(folder.path(&format!("keys/{name}.zkey"))).unwrap());
+    let prover = key.unwrap().load(&gpu_alone(AMPLE), &Options::default());
+    prover.unwrap().concurrency() * 3 / 2
+}
 
 /// `small` and `large`, with a witness for the latter.
 fn two_sizes() -> (Folder, Vec<u8>) {
@@ -31,8 +38,9 @@ fn neither_circuit_waits_for_the_other_s_queue_or_running_jobs() {
     let rig = Rig::start(&folder, gpu_alone(AMPLE));
     let circuits = [("large", &large), ("small", &small)];
     for [(busy, queued), (other, witness)] in [circuits, [circuits[1], circuits[0]]] {
+        let count = places(&folder, busy) + 4;
         rig.set(Mode::Holding);
-        let jobs: Vec<_> = (0..2 * PLACES).map(|_| rig.submit(busy, queued)).collect();
+        let jobs: Vec<_> = (0..count).map(|_| rig.submit(busy, queued)).collect();
         rig.await_held(CONCURRENCY);
         rig.set(Mode::Sound);
         rig.post(&format!("{other}/prove"), WTNS, witness).json(200);
@@ -47,10 +55,10 @@ fn neither_circuit_waits_for_the_other_s_queue_or_running_jobs() {
 #[test]
 fn cancelling_or_disconnecting_frees_a_job_and_it_never_runs() {
     let folder = with_keys(&["cube"]);
-    let witness = cube_witness(3, 0);
+    let (witness, places) = (cube_witness(3, 0), places(&folder, "cube"));
     let rig = Rig::start(&folder, gpu_alone(AMPLE));
     rig.set(Mode::Holding);
-    let running: Vec<_> = (0..PLACES).map(|_| rig.submit("cube", &witness)).collect();
+    let running: Vec<_> = (0..places).map(|_| rig.submit("cube", &witness)).collect();
     for job in &running {
         until(|| rig.get(job).json(200)["status"] == "running");
     }
@@ -58,20 +66,20 @@ fn cancelling_or_disconnecting_frees_a_job_and_it_never_runs() {
     assert_eq!(rig.get(&queued).json(200)["status"], "queued");
     let mut waiting = rig.begin_upload("cube", witness.len());
     waiting.write_all(&witness).unwrap();
-    rig.await_unfinished(PLACES + 2);
+    rig.await_unfinished(places + 2);
 
     rig.cancel(&queued);
-    rig.await_unfinished(PLACES + 1);
+    rig.await_unfinished(places + 1);
     drop(waiting);
-    rig.await_unfinished(PLACES);
+    rig.await_unfinished(places);
     // One that has begun keeps its memory until the device is done with it.
     rig.cancel(&running[0]);
-    assert_eq!(rig.metric("unfinished_jobs", ""), PLACES as f64);
+    assert_eq!(rig.metric("unfinished_jobs", ""), places as f64);
 
     rig.release();
     rig.await_unfinished(0);
     assert_eq!(rig.outcome(&running[1])["status"], "done");
-    assert_eq!(rig.metric("device_jobs_total", ""), PLACES as f64);
+    assert_eq!(rig.metric("device_jobs_total", ""), places as f64);
     assert_eq!(rig.metric("buffered_bytes", ""), 0.0);
 
     // Failed and cancelled jobs leave nothing on the device.
@@ -84,6 +92,35 @@ fn cancelling_or_disconnecting_frees_a_job_and_it_never_runs() {
     let warm = memory_after_one_of_each();
     assert!(warm > 0.0);
     assert!(memory_after_one_of_each() <= warm);
+}
+
+#[test]
+fn waiting_jobs_share_their_launches_and_a_bad_one_fails_alone() {
+    const JOBS: u64 = 36;
+    let folder = with_keys(&["cube"]);
+    let rig = Rig::start(&folder, gpu_alone(AMPLE));
+    let before = rig.launches();
+    rig.proves_cube("cube/prove", 3);
+    let alone = rig.launches() - before;
+
+    for bad in [None, Some(20)] {
+        let before = rig.launches();
+        rig.set(Mode::Holding);
+        let submit = |x| rig.submit("cube", &cube_witness(x, (Some(x) == bad).into()));
+        let jobs: Vec<_> = (0..JOBS).map(submit).collect();
+        for job in &jobs {
+            until(|| rig.get(job).json(200)["status"] == "running");
+        }
+        rig.release();
+        for (x, job) in (0..).zip(&jobs) {
+            let outcome = rig.outcome(job);
+            match Some(x) == bad {
+                true => assert_eq!(outcome["status"], "failed"),
+                false => assert_eq!(outcome["result"]["publicSignals"], cube_signals(x)),
+            }
+        }
+        assert!(rig.launches() - before < JOBS as usize * alone * 3 / 4);
+    }
 }
 
 #[test]
@@ -177,18 +214,24 @@ fn a_shortage_of_memory_is_no_failure_of_the_device() {
 #[test]
 fn a_failed_device_is_reported_and_its_jobs_move_on() {
     let folder = with_keys(&["cube"]);
+    let places = places(&folder, "cube");
     for fault in [Mode::FailingLaunches, Mode::WrongAnswers] {
         let rig = Rig::start(&folder, gpu_and_cpu(AMPLE).in_turn());
         rig.set(Mode::Holding);
         let submit = |x| rig.submit("cube", &cube_witness(x, 0));
-        let jobs: Vec<_> = (0..PLACES as u64 + 4).map(submit).collect();
+        let jobs: Vec<_> = (0..places as u64 + 4).map(submit).collect();
         rig.await_held(CONCURRENCY);
         assert_eq!(rig.get("/healthz").json(200)["devices"]["cpu"], "standby");
         assert_eq!(rig.metric("device_jobs_total", "cpu"), 0.0);
 
         rig.release_into(fault);
         for (x, job) in (0..).zip(&jobs) {
-            assert_eq!(rig.outcome(job)["result"]["publicSignals"], cube_signals(x));
+            let outcome = rig.outcome(job);
+            assert_eq!(
+                outcome["result"]["publicSignals"],
+                cube_signals(x),
+                "{outcome}"
+            );
         }
         let health = json!({"status": "degraded", "devices": {gpu(): "failed", "cpu": "standby"}});
         assert_eq!(rig.get("/healthz").json(200), health);

@@ -1,6 +1,7 @@
 //! The service inside the test, on a device whose launches the test can hold up or break.
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 
 use proofmill::Devices;
@@ -33,10 +34,12 @@ pub struct Saboteur {
     /// The mode, and how many launches are held.
     state: Mutex<(Mode, usize)>,
     released: Condvar,
+    launches: AtomicUsize,
 }
 
 impl Faults for Saboteur {
     fn before_launch(&self, kernel: &str) -> Result<(), Error> {
+        self.launches.fetch_add(1, Ordering::Relaxed);
         let mut state = self.state.lock().unwrap();
         match state.0 {
             Mode::Holding => {
@@ -111,6 +114,10 @@ impl Rig {
     /// Launches that are held stay so.
     pub fn set(&self, mode: Mode) {
         self.saboteur.state.lock().unwrap().0 = mode;
+    }
+
+    pub fn launches(&self) -> usize {
+        self.saboteur.launches.load(Ordering::Relaxed)
     }
 
     pub fn await_held(&self, launches: usize) {
