@@ -67,18 +67,20 @@ mod arith;
 mod ceremony;
 mod curves;
 mod error;
-mod groth16;
 mod inputs;
 mod loops;
 mod msm;
 mod ntt;
 mod parallel;
+mod proofs;
 mod runner;
 mod scalar_mul;
 mod setup;
 mod shockwave;
 mod variants;
 mod witness;
+
+use proofmill_engine::Protocol;
 
 pub use ceremony::ThrowawayCeremony;
 pub use error::{Error, Result};
@@ -93,7 +95,11 @@ pub enum Benchmark {
     /// Time a number-theoretic transform
     Ntt(ntt::Arguments),
     /// Time whole proofs with the key loaded, the final check included
-    Groth16(groth16::Arguments),
+    Groth16(proofs::Arguments),
+    /// The same for PLONK
+    Plonk(proofs::Arguments),
+    /// The same for FFLONK
+    Fflonk(proofs::Arguments),
     /// Time a witness generator on one core and on all, beside the same .wasm in wasmtime
     Witness(witness::Arguments),
     /// Time a circuit's setup from a throwaway ceremony, short of writing the key
@@ -112,7 +118,9 @@ impl Benchmark {
     /// The files that it reads.
     pub fn inputs(&self) -> Vec<&std::path::Path> {
         match self {
-            Self::Groth16(arguments) => arguments.inputs(),
+            Self::Groth16(arguments) | Self::Plonk(arguments) | Self::Fflonk(arguments) => {
+                arguments.inputs()
+            }
             Self::Witness(arguments) => arguments.inputs(),
             Self::Setup(arguments) => arguments.inputs(),
             Self::Shockwave(arguments) => arguments.inputs(),
@@ -125,7 +133,9 @@ impl Benchmark {
         match self {
             Self::Msm(arguments) => arguments.run(runner),
             Self::Ntt(arguments) => arguments.run(runner),
-            Self::Groth16(arguments) => arguments.run(runner),
+            Self::Groth16(arguments) => arguments.run(runner, Protocol::Groth16),
+            Self::Plonk(arguments) => arguments.run(runner, Protocol::Plonk),
+            Self::Fflonk(arguments) => arguments.run(runner, Protocol::Fflonk),
             Self::Witness(arguments) => arguments.run(runner),
             Self::Setup(arguments) => arguments.run(runner),
             Self::Shockwave(arguments) => arguments.run(runner),

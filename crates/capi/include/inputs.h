@@ -1,4 +1,4 @@
-/* Groth16 proofs from a circuit's inputs, by way of circom's .wasm. rapidsnark has nothing like them.
+/* Proofs from a circuit's inputs, by way of circom's .wasm. rapidsnark has nothing like them.
  *
  * The results, the handles and the rules for buffers are those of prover.h. No witness leaves the
  * library, and each is cleared once it is proved. Further arguments:

@@ -13,7 +13,6 @@ mod words;
 
 use std::ffi::OsString;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, value_parser};
 use rayon::ThreadPoolBuilder;
 
@@ -50,7 +49,7 @@ struct Arguments {
 pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words = words::in_our_names(&Arguments::command(), words.into_iter().collect());
     let typed = Arguments::command().try_get_matches_from(words);
-    let typed = typed.unwrap_or_else(|error| with_tip(error).exit());
+    let typed = typed.unwrap_or_else(|error| error.exit());
     let arguments = Arguments::from_arg_matches(&typed).unwrap_or_else(|error| error.exit());
     // CUDA opens eight hardware queues unless told otherwise. Opening and closing the other seven
     // takes about 0.1 s, far more than overlapping kernels can save in one proof.
@@ -68,18 +67,6 @@ pub unsafe fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
             error.status() as u8
         }
     }
-}
-
-/// A script that comes from snarkjs may have lines that must stay with it.
-fn with_tip(mut error: clap::Error) -> clap::Error {
-    if error.kind() == ErrorKind::InvalidSubcommand {
-        let tip = "keep snarkjs for its other commands, such as `plonk` and `fflonk`";
-        error.insert(
-            ContextKind::Suggested,
-            ContextValue::StyledStrs(vec![tip.into()]),
-        );
-    }
-    error
 }
 
 /// A reader may trip over a file that is rewritten under it. The engine then reports the file, and

@@ -42,9 +42,10 @@ pub use proofmill_device::{Devices, Error as DeviceError, Gate, Listing, survey,
 pub use proofmill_formats::mapping::any_has_changed as an_input_has_changed;
 pub use proofmill_formats::system::Version as FileVersion;
 pub use proofmill_formats::{
-    Cause as FileCause, Error as FileError, FileKind, Source, decode_text,
+    Cause as FileCause, Error as FileError, FileKind, Protocol, Source, decode_text,
 };
 pub use proofmill_groth16::gnark::Hash as GnarkHash;
 pub use proofmill_msm::{Method, Options, Plan};
+pub use proofmill_plonk::Variant;
 #[cfg(feature = "witness")]
 pub use proofmill_witness::Cause as GeneratorCause;

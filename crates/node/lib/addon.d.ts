@@ -44,6 +44,7 @@ export interface Addon {
   keyJson(key: File): Promise<Reply<Uint8Array[]>>;
 
   newKey(circuit: File, powers: File, output: Output): Hashed;
+  newPlonkKey(isFflonk: boolean, circuit: File, powers: File, output: Output): Written;
   contribute(old: File, output: Output, name: string, entropy: string): Hashed;
   beacon(old: File, output: Output, name: string, value: string, exponent: number): Hashed;
   verifyFromCircuit(circuit: File, powers: File, key: File): Nothing;

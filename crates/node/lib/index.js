@@ -1,10 +1,14 @@
 // One CommonJS module serves `import` too, since Node finds the names in the assignment below.
 
 const { isMainThread } = require("node:worker_threads");
-const groth16 = require("./groth16.js");
 const { addon, run } = require("./native.js");
+const { fflonk, plonk } = require("./plonk.js");
+const proofs = require("./proofs.js");
 const wtns = require("./wtns.js");
 const zKey = require("./zkey.js");
+
+/** @type {typeof import("./types.js").groth16} */
+const groth16 = proofs;
 
 /** @type {typeof import("./types.js").setHotLimit} */
 async function setHotLimit(bytes) {
@@ -29,4 +33,4 @@ if (isMainThread) {
   process.once("exit", addon.release);
 }
 
-module.exports = { curves, groth16, setHotLimit, wtns, zKey };
+module.exports = { curves, fflonk, groth16, plonk, setHotLimit, wtns, zKey };

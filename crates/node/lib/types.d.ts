@@ -24,6 +24,22 @@ export interface Groth16Proof {
   curve: string;
 }
 
+export type PlonkProof = Record<
+  "A" | "B" | "C" | "Z" | "T1" | "T2" | "T3" | "Wxi" | "Wxiw",
+  NumericString[]
+> &
+  Record<`eval_${"a" | "b" | "c" | "s1" | "s2" | "zw"}`, NumericString> & {
+    protocol: string;
+    curve: string;
+  };
+
+export interface FflonkProof {
+  polynomials: Record<"C1" | "C2" | "W1" | "W2", NumericString[]>;
+  evaluations: Record<string, NumericString>;
+  protocol: string;
+  curve: string;
+}
+
 export interface VerificationKey {
   protocol: string;
   curve: string;
@@ -67,27 +83,28 @@ export interface ProofmillError extends Error {
 export type IgnoredOptions = object | null;
 export type Signals = readonly (NumericString | number | bigint)[];
 
-export namespace groth16 {
+/** The calls that every protocol has. The key decides which one runs. */
+export interface Proving<Proof> {
   /** A verified proof of `inputs`. The witness stays out of JavaScript's memory. */
-  function fullProve(
+  fullProve(
     inputs: CircuitSignals,
     wasm: InputFile,
     zkey: InputFile,
     logger?: Logger | null,
     witnessOptions?: IgnoredOptions,
     proverOptions?: IgnoredOptions,
-  ): Promise<{ proof: Groth16Proof; publicSignals: PublicSignals }>;
+  ): Promise<{ proof: Proof; publicSignals: PublicSignals }>;
 
   /** A verified proof. A witness that breaks a constraint gives an error. */
-  function prove(
+  prove(
     zkey: InputFile,
     witness: InputFile,
     logger?: Logger | null,
     options?: IgnoredOptions,
-  ): Promise<{ proof: Groth16Proof; publicSignals: PublicSignals }>;
+  ): Promise<{ proof: Proof; publicSignals: PublicSignals }>;
 
   /** Whether the proof is valid. If not, `logger.error` is told why. */
-  function verify(
+  verify(
     verificationKey: object,
     publicSignals: Signals,
     proof: object,
@@ -95,8 +112,21 @@ export namespace groth16 {
   ): Promise<boolean>;
 
   /** The arguments of the contract's `verifyProof`. */
-  function exportSolidityCallData(proof: object, publicSignals: Signals): Promise<string>;
+  exportSolidityCallData(proof: object, publicSignals: Signals): Promise<string>;
 }
+
+export interface UniversalSetup {
+  /** Writes a circuit's key, which needs no contribution of its own. */
+  setup(r1cs: InputFile, ptau: InputFile, zkey: OutputFile, logger?: Logger | null): Promise<void>;
+}
+
+export const groth16: Proving<Groth16Proof>;
+export const plonk: Proving<PlonkProof> & UniversalSetup;
+export const fflonk: Omit<Proving<FflonkProof>, "exportSolidityCallData"> &
+  UniversalSetup & {
+    /** As in snarkjs, the signals come first here. */
+    exportSolidityCallData(publicSignals: Signals, proof: object): Promise<string>;
+  };
 
 export namespace wtns {
   /** Writes the witness of `inputs`. The circuit's log is dropped, since it may be secret. */

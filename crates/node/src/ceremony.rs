@@ -10,7 +10,7 @@ use napi::Env;
 use napi_derive::napi;
 use proofmill_engine::ceremony::{Ceremony, Contributor, Error as CeremonyError, VerifiedZkey};
 use proofmill_engine::output::Outputs;
-use proofmill_engine::{Devices, ErrorKind, FileKind, Secret, setup};
+use proofmill_engine::{Devices, ErrorKind, FileKind, Secret, Variant, plonk_setup, setup};
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
@@ -115,6 +115,28 @@ pub fn new_key(env: &Env, circuit: File, powers: File, new: Option<String>) -> P
         let new = scratch.output(new)?;
         let output = Outputs::check([(FileKind::Zkey, &new)], &paths(&[&circuit, &powers]))?;
         reply.push(setup(devices, r1cs, ptau, output, &|_| ())?);
+        Ok(())
+    })
+}
+
+#[napi]
+pub fn new_plonk_key(
+    env: &Env,
+    is_fflonk: bool,
+    circuit: File,
+    powers: File,
+    new: Option<String>,
+) -> Pending<'_> {
+    let variant = if is_fflonk {
+        Variant::Fflonk
+    } else {
+        Variant::Plonk
+    };
+    start(env, move |devices, scratch, _| {
+        let (r1cs, ptau) = (circuit.open(CIRCUIT)?, powers.open(POWERS)?);
+        let new = scratch.output(new)?;
+        let output = Outputs::check([(FileKind::Zkey, &new)], &paths(&[&circuit, &powers]))?;
+        plonk_setup(devices, variant, r1cs, Some(ptau), output, &|_| ())?;
         Ok(())
     })
 }

@@ -137,6 +137,19 @@ pub mod ntt {
     pub use proofmill_poly::ntt::{Domain, Error, Ntt, Order, Transform};
 }
 
+/// Making and checking proofs of PLONK and FFLONK, with the files of snarkjs.
+pub mod plonk {
+    pub use proofmill_engine::typed::plonk::{Prover, dev_setup, setup};
+    pub use proofmill_plonk::{
+        Error, Proof, ProofFile, Variant, Verifier, VerifyingKey, VerifyingKeyFile, Zkey, ZkeyFile,
+    };
+}
+
+/// Evaluation, division and batch inversion, on vectors that stay where [`loops`] run.
+pub mod polynomial {
+    pub use proofmill_poly::dense::{divide, evaluate, invert, powers};
+}
+
 /// The Spend and Output provers of Zcash Sapling, for `sapling-crypto`.
 #[cfg(feature = "sapling")]
 pub mod sapling {
@@ -175,6 +188,7 @@ pub mod witness {
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kzg.md")]
 #[doc = include_str!("../../../docs/loops.md")]
+#[doc = include_str!("../../../docs/plonk.md")]
 #[doc = include_str!("../../../docs/scalar-multiplication.md")]
 #[doc = include_str!("../../../docs/shockwave.md")]
 #[doc = include_str!("../../../docs/switching.md")]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use proofmill_engine::{Devices, ErrorKind, FileError, FileVersion, check_for_damage};
-use proofmill_engine::{Forgeable, Generator, Key, Limits as GeneratorLimits, ProofSystem, Source};
+use proofmill_engine::{Forgeable, Generator, Key, Limits as GeneratorLimits, Source};
 
 use crate::admission::Account;
 use crate::circuit::{Circuit, ServedKey};
@@ -34,10 +34,18 @@ impl Stamp {
     }
 }
 
+/// What a key's extension says of it. A `.zkey` names its own protocol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Zkey,
+    Gnark,
+    Shockwave,
+}
+
 /// The state of one circuit's files at some moment.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Files {
-    system: ProofSystem,
+    kind: Kind,
     key_path: PathBuf,
     key: Stamp,
     /// Only for gnark's key.
@@ -47,11 +55,11 @@ pub struct Files {
 }
 
 impl Files {
-    fn beside(system: ProofSystem, key_path: PathBuf) -> Self {
+    fn beside(kind: Kind, key_path: PathBuf) -> Self {
         Self {
-            system,
+            kind,
             key: Stamp::of(&key_path),
-            matrices: (system == ProofSystem::Gnark)
+            matrices: (kind == Kind::Gnark)
                 .then(|| Stamp::of(&key_path.with_extension("matrices"))),
             generator: Stamp::of(&key_path.with_extension("wasm")),
             symbols: Stamp::of(&key_path.with_extension("sym")),
@@ -60,7 +68,7 @@ impl Files {
     }
 
     pub fn have_changed(&self) -> bool {
-        *self != Self::beside(self.system, self.key_path.clone())
+        *self != Self::beside(self.kind, self.key_path.clone())
     }
 
     pub fn have_same_key(&self, other: &Self) -> bool {
@@ -102,18 +110,18 @@ impl Folder {
         for entry in self.path.read_dir().map_err(unlistable)? {
             let entry = entry.map_err(unlistable)?;
             let file_name = entry.file_name();
-            let files = |system| Files::beside(system, entry.path());
+            let files = |kind| Files::beside(kind, entry.path());
             match file_name.to_string_lossy().rsplit_once('.') {
                 _ if file_name.as_encoded_bytes().starts_with(b".") => {}
                 Some((name, "zkey")) => {
-                    circuits.insert(name.to_owned(), files(ProofSystem::Groth16));
+                    circuits.insert(name.to_owned(), files(Kind::Zkey));
                 }
                 Some((name, "matrices")) if !entry.path().with_extension("zkey").exists() => {
                     let key_path = entry.path().with_extension("pk");
-                    circuits.insert(name.to_owned(), Files::beside(ProofSystem::Gnark, key_path));
+                    circuits.insert(name.to_owned(), Files::beside(Kind::Gnark, key_path));
                 }
                 Some((name, "r1cs")) if self.serves_shockwave => {
-                    (circuits.entry(name.to_owned())).or_insert(files(ProofSystem::Shockwave));
+                    (circuits.entry(name.to_owned())).or_insert(files(Kind::Shockwave));
                 }
                 _ => {}
             }
@@ -123,10 +131,10 @@ impl Folder {
 
     /// Reads a key at the start, where the operator waits and no working key is at stake.
     pub fn read_key(&self, name: &str, files: &Files) -> Result<Arc<ServedKey>> {
-        if files.system == ProofSystem::Gnark {
+        if files.kind == Kind::Gnark {
             return self.read_gnark_key(name, &files.key_path);
         }
-        self.open_key(name, files.system, copy(&files.key_path)?)
+        self.open_key(name, files.kind, copy(&files.key_path)?)
     }
 
     /// Reads a key that has appeared since, and checks all its points. If it has the contents of
@@ -137,7 +145,7 @@ impl Folder {
         files: &Files,
         current: Option<&Arc<ServedKey>>,
     ) -> Result<Arc<ServedKey>> {
-        if files.system == ProofSystem::Gnark {
+        if files.kind == Kind::Gnark {
             return self.read_gnark_key(name, &files.key_path);
         }
         let source = copy(&files.key_path)?;
@@ -145,16 +153,16 @@ impl Folder {
             return Ok(same.clone());
         }
         // Opening a circuit reads the whole of it.
-        if files.system == ProofSystem::Groth16 {
+        if files.kind == Kind::Zkey {
             check_for_damage(source.clone())?;
         }
-        self.open_key(name, files.system, source)
+        self.open_key(name, files.kind, source)
     }
 
-    fn open_key(&self, name: &str, system: ProofSystem, source: Source) -> Result<Arc<ServedKey>> {
+    fn open_key(&self, name: &str, kind: Kind, source: Source) -> Result<Arc<ServedKey>> {
         let bytes = source.bytes.clone();
-        let key = match system {
-            ProofSystem::Shockwave => Key::for_shockwave(source)?,
+        let key = match kind {
+            Kind::Shockwave => Key::for_shockwave(source)?,
             _ => Key::open(source)?,
         };
         Ok(Arc::new(ServedKey::new(name, key, bytes, self.forgeable)?))

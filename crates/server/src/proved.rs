@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use proofmill_engine::ProofSystem;
+use proofmill_engine::{FileKind, ProofSystem};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
@@ -17,6 +17,9 @@ use crate::refusal::Refusal;
 #[serde(untagged)]
 pub enum Proof {
     Groth16(Groth16Proof),
+    /// What snarkjs writes as `proof.json` for PLONK or FFLONK.
+    #[schema(value_type = Object)]
+    Plonk(serde_json::Value),
     Shockwave(ShockwaveProof),
     Gnark(GnarkProof),
 }
@@ -41,7 +44,7 @@ pub struct ShockwaveProof {
 
 /// The contents of the file that the `json` of a proof stands for.
 pub fn proof_file(system: ProofSystem, json: &RawValue) -> Result<Vec<u8>, Refusal> {
-    if system == ProofSystem::Groth16 {
+    if system.proof_kind() == FileKind::Proof {
         return Ok(json.get().into());
     }
     // The two binary proofs have the same members.
@@ -91,6 +94,9 @@ impl ProvedJson {
                 ProofSystem::Groth16 => {
                     Proof::Groth16(serde_json::from_slice(proof.contents()).expect(OURS))
                 }
+                ProofSystem::Plonk | ProofSystem::Fflonk => {
+                    Proof::Plonk(serde_json::from_slice(proof.contents()).expect(OURS))
+                }
                 ProofSystem::Shockwave => Proof::Shockwave(ShockwaveProof {
                     protocol: system.name().into(),
                     base64: BASE64.encode(proof.contents()),
@@ -117,8 +123,7 @@ impl ProvedJson {
         const FRAME_BYTES: usize = 256;
         let proof_bytes = match key.verifier.proof_bytes() {
             Some(binary) => 4 * binary.div_ceil(3),
-            // Groth16's has eight coordinates, and a byte makes fewer than three digits.
-            None => 8 * 3 * key.info().coordinate_bytes(),
+            None => key.info().proof_json_bytes(),
         };
         FRAME_BYTES + proof_bytes + key.info().public * SIGNAL_BYTES
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::{CurveId, FileKind};
+use crate::{CurveId, FileKind, Protocol};
 
 /// A file that could not be read, used or written. It displays as file, cause and remedy.
 #[derive(Debug, thiserror::Error)]
@@ -85,11 +85,22 @@ pub enum Cause {
     #[error("{0}; use the circuit and the keys of one setup")]
     OtherSetup(String),
     /// It belongs to the named proof system.
-    #[error("is for {0}, not Groth16; a Groth16 key comes from `snarkjs groth16 setup`")]
+    #[error("is for {0}, not Groth16; use the commands of `proofmill {}`", .0.to_lowercase())]
     NotGroth16(&'static str),
+    /// It belongs to another of snarkjs's protocols than PLONK or FFLONK, whichever was asked for.
+    #[error("is for {found}, not {expected}; use the commands of `proofmill {}`", found.name())]
+    OtherProtocol {
+        /// What was asked for.
+        expected: Protocol,
+        /// What the file is for.
+        found: Protocol,
+    },
+    /// It belongs to none of snarkjs's protocols.
+    #[error("is for an unknown protocol; make it again for Groth16, PLONK or FFLONK")]
+    UnknownProtocol,
     /// The circuit has gates that are not rank-1 constraints.
     #[error(
-        "uses custom gates, which neither Groth16 nor Shockwave can enforce; compile it without \
+        "uses custom gates, which none of these protocols can enforce; compile it without \
          custom templates"
     )]
     CustomGates,
@@ -130,7 +141,8 @@ pub enum Cause {
     /// The ceremony is too small.
     #[error(
         "has the powers of tau up to degree {max_degree}, but {degree} is needed; use a file of a \
-         higher power"
+         higher power, {} or more",
+        degree.saturating_add(1).ilog2()
     )]
     TooFewPowers {
         /// The degree that was asked for.
@@ -202,6 +214,9 @@ pub enum Rejection {
     /// The public signal at this index is outside the field.
     #[error("the public signal at index {0} is negative or not below the group order r")]
     PublicRange(usize),
+    /// The proof's number of this name is outside the field.
+    #[error("{0} is negative or not below the group order r")]
+    ScalarRange(&'static str),
     /// A point of the proof is not in its group.
     #[error("{name} {fault}")]
     Point {

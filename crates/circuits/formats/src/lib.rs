@@ -17,6 +17,7 @@ mod lines;
 pub mod mapping;
 pub mod points;
 mod prime;
+mod protocol;
 mod ptau;
 mod r1cs;
 mod recognise;
@@ -33,6 +34,7 @@ pub use json::{PublicFile, public_to_json};
 pub use kind::FileKind;
 pub use lines::{JsonLines, Line};
 pub use prime::Prime;
+pub use protocol::Protocol;
 pub use ptau::sections as ptau_sections;
 pub use ptau::{PreparedPtau, PreparedPtauExt, Ptau, PtauFile, PtauFileExt, WholePtau};
 pub use r1cs::{

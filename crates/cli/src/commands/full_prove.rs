@@ -1,8 +1,8 @@
-//! `groth16 fullprove`
+//! `fullprove`, for each of snarkjs's protocols
 
 use std::path::{Path, PathBuf};
 
-use proofmill_engine::{Key, Options, Proof, Source, check_inputs};
+use proofmill_engine::{Key, Options, Proof, Protocol, Source, check_inputs};
 
 use super::prove::deliver;
 use crate::error::Result;
@@ -35,11 +35,11 @@ pub struct FullProve {
 }
 
 impl FullProve {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, protocol: Protocol) -> Result<()> {
         full_prove(
             [&self.inputs, &self.generator, &self.key],
             [&self.proof, &self.public],
-            Key::open,
+            |key| Key::open_as(key, protocol),
             &self.plan.options(),
             &self.flags,
             &self.witness_flags,
@@ -51,7 +51,7 @@ impl FullProve {
 pub fn full_prove(
     files @ [inputs, generator, key]: [&Path; 3],
     [proof, public]: [&Path; 2],
-    open_key: fn(Source) -> proofmill_engine::Result<Key>,
+    open_key: impl Fn(Source) -> proofmill_engine::Result<Key>,
     options: &Options,
     flags: &DeviceFlags,
     witness_flags: &WitnessFlags,

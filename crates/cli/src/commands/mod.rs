@@ -17,6 +17,7 @@ mod export_json;
 mod export_key;
 mod full_prove;
 mod gnark;
+mod plonk;
 mod prepare;
 mod print;
 mod prove;
@@ -27,6 +28,7 @@ mod shockwave;
 mod verify;
 
 use clap::{ArgMatches, Subcommand};
+use proofmill_engine::{Protocol, Variant};
 
 use crate::error::Result;
 
@@ -35,6 +37,12 @@ pub enum Command {
     /// Make and verify Groth16 proofs
     #[command(subcommand)]
     Groth16(Groth16),
+    /// Make and verify PLONK proofs, which need no ceremony for each circuit
+    #[command(subcommand)]
+    Plonk(plonk::Plonk),
+    /// The same with FFLONK, which is cheaper to verify in the EVM
+    #[command(subcommand)]
+    Fflonk(plonk::Plonk),
     /// Make and verify zero-knowledge proofs with no trusted setup
     #[command(subcommand)]
     Shockwave(shockwave::Shockwave),
@@ -136,10 +144,10 @@ impl Command {
     pub fn run(self, program: fn() -> clap::Command, typed: &ArgMatches) -> Result<()> {
         match self {
             Self::Groth16(Groth16::Setup(command)) => command.run(),
-            Self::Groth16(Groth16::FullProve(command)) => command.run(),
-            Self::Groth16(Groth16::Prove(command)) => command.run(),
-            Self::Groth16(Groth16::ProveBatch(command)) => command.run(),
-            Self::Groth16(Groth16::Verify(command)) => command.run(),
+            Self::Groth16(Groth16::FullProve(command)) => command.run(Protocol::Groth16),
+            Self::Groth16(Groth16::Prove(command)) => command.run(Protocol::Groth16),
+            Self::Groth16(Groth16::ProveBatch(command)) => command.run(Protocol::Groth16),
+            Self::Groth16(Groth16::Verify(command)) => command.run(Protocol::Groth16),
             Self::Groth16(Groth16::DevSetup(command)) => command.run(),
             Self::Zkey(Zkey::Export(Export::VerificationKey(command))) => command.run(),
             Self::Zkey(Zkey::Export(Export::SolidityVerifier(command))) => command.run(),
@@ -158,6 +166,8 @@ impl Command {
             Self::R1cs(R1cs::Export(R1csExport::Json(command))) => command.run(),
             Self::R1cs(R1cs::Info(command)) => command.run(),
             Self::Completions(command) => command.run(program()),
+            Self::Plonk(command) => command.run(Variant::Plonk),
+            Self::Fflonk(command) => command.run(Variant::Fflonk),
             Self::Shockwave(command) => command.run(),
             Self::Gnark(command) => command.run(),
             Self::Serve(command) => command.run(),

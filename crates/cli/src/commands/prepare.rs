@@ -10,8 +10,8 @@ use crate::flags::{DeviceFlags, PlanFlags};
 
 /// Fill the cache ahead of time, as when building an image
 ///
-/// A .wasm is compiled for this processor. A .zkey gets all the kernels that Groth16 proofs on its curve
-/// need, for the GPUs of --device or, on a machine that has none, for the cards of --cuda-arch.
+/// A .wasm is compiled for this processor. A .zkey gets all the kernels that its protocol needs on
+/// its curve, for the GPUs of --device or, on a machine that has none, for the cards of --cuda-arch.
 #[derive(clap::Args)]
 #[command(
     mut_arg("memory", |flag| flag.hide(true)),

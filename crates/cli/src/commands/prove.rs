@@ -1,9 +1,9 @@
-//! `groth16 prove`
+//! `prove`, for each of snarkjs's protocols
 
 use std::path::{Path, PathBuf};
 
 use proofmill_engine::output::Outputs;
-use proofmill_engine::{Devices, FileKind, Input, Key, Options, Proof, Prover, Source};
+use proofmill_engine::{Devices, FileKind, Input, Key, Options, Proof, Protocol, Prover, Source};
 
 use crate::error::Result;
 use crate::flags::{DeviceFlags, PlanFlags};
@@ -30,18 +30,18 @@ pub struct Prove {
 }
 
 impl Prove {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, protocol: Protocol) -> Result<()> {
         let inputs: &[&Path] = &[&self.key, &self.witness];
         let recorder = self
             .flags
             .recorder(inputs, &[&self.proof, &self.public])?
             .start();
         // The timeline of a failure is of use too.
-        self.prove(inputs).and(recorder.finish())
+        self.prove(protocol, inputs).and(recorder.finish())
     }
 
-    fn prove(&self, inputs: &[&Path]) -> Result<()> {
-        let key = Key::open(Source::open(&self.key)?)?;
+    fn prove(&self, protocol: Protocol, inputs: &[&Path]) -> Result<()> {
+        let key = Key::open_as(Source::open(&self.key)?, protocol)?;
         let witness = Source::open(&self.witness)?;
         key.check_fits(&witness)?;
         let outputs = Proof::outputs(FileKind::Proof, &self.proof, &self.public, inputs)?;

@@ -1,8 +1,8 @@
-//! `groth16 prove-batch`
+//! `prove-batch`, for each of snarkjs's protocols
 
 use std::path::PathBuf;
 
-use proofmill_engine::{Key, Source};
+use proofmill_engine::{Key, Protocol, Source};
 
 use crate::batch::BatchArguments;
 use crate::error::Result;
@@ -26,8 +26,8 @@ pub struct ProveBatch {
 }
 
 impl ProveBatch {
-    pub fn run(&self) -> Result<()> {
-        let key = Key::open(Source::open(&self.key)?)?;
+    pub fn run(&self, protocol: Protocol) -> Result<()> {
+        let key = Key::open_as(Source::open(&self.key)?, protocol)?;
         self.batch.prove(key, &self.key, &self.plan.options())
     }
 }

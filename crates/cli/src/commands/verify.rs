@@ -1,8 +1,8 @@
-//! `groth16 verify`
+//! `verify`, for each of snarkjs's protocols
 
 use std::path::PathBuf;
 
-use proofmill_engine::{Source, Verifier};
+use proofmill_engine::{Protocol, Source, Verifier};
 
 use crate::console;
 use crate::error::Result;
@@ -28,8 +28,9 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(&self) -> Result<()> {
-        let verifier = Verifier::open(Source::open(&self.key)?, self.trust.forgeable())?;
+    pub fn run(&self, protocol: Protocol) -> Result<()> {
+        let verifier =
+            Verifier::open_as(Source::open(&self.key)?, protocol, self.trust.forgeable())?;
         if verifier.is_forgeable() {
             log::warn!(
                 "{} comes from a key that has had no contribution, so anyone can forge proofs \

@@ -174,7 +174,6 @@ fn mistyped_flags_say_what_they_take() {
         folder.refuses(&format!("{PROVE} {flags}"), 2, &[phrase]);
     }
     folder.refuses("groth16 dev-setup circuit.r1cs", 2, &["<circuit.zkey>"]);
-    folder.refuses("plonk prove", 2, &["keep snarkjs"]);
     let help = folder.run("serve --help").succeeds().prints(&["--memory"]);
     assert!(!help.stdout.contains("--trace"));
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use proofmill_device::Fault;
+use proofmill_device::{ErrorExt, Fault};
 
 /// A loop was refused, or went wrong.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -53,6 +53,16 @@ impl From<proofmill_device::Error> for Error {
         match error {
             proofmill_device::Error::Fault(fault) => Self::Fault(fault),
             other => Self::Device(other),
+        }
+    }
+}
+
+/// For a caller whose loops are known to be right, so that only a device can make one fail.
+impl From<Error> for proofmill_device::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Device(error) => error,
+            other => Self::failed("the device", "running a loop", other),
         }
     }
 }

@@ -3,11 +3,13 @@
 use ark_ec::AffineRepr;
 use proofmill_arith::{Curve, Points};
 use proofmill_formats::points::on_curve;
-use proofmill_formats::{Cause, CauseExt, SnarkjsCurve, Source, named};
+use proofmill_formats::{Cause, CauseExt, Protocol, SnarkjsCurve, Source, named};
 use proofmill_groth16::{ZkeyExt, ZkeyFile};
+use proofmill_plonk::ZkeyExt as _;
 use rayon::prelude::*;
 
 use super::curve::on_curve;
+use super::key::protocol_of_key;
 use crate::error::Result;
 
 /// Points that one task checks.
@@ -18,8 +20,20 @@ const TASK: usize = 1 << 10;
 /// A changed byte moves a point off its curve, so this leaves out the subgroup checks of
 /// [`check_key`](crate::check_key), which take far longer and matter only for a crafted key.
 pub fn check_for_damage(key: Source) -> Result<()> {
+    if protocol_of_key(&key)? != Protocol::Groth16 {
+        let file = proofmill_plonk::ZkeyFile::from_bytes(&key.name, key.bytes)?;
+        return on_curve!(file.curve(), E => check_powers(file.parse::<E>()?.powers(), &key.name));
+    }
     let file = ZkeyFile::from_bytes(&key.name, key.bytes)?;
     on_curve!(file.curve(), E => check::<E>(&file, &key.name))
+}
+
+fn check_powers<C: Curve>(powers: &Points<C>, name: &str) -> Result<()> {
+    const LIST: &str = "the powers of tau";
+    Ok(named(name, || match count_identities(LIST, powers)? {
+        0 => Ok(()),
+        _ => Err(Cause::malformed(LIST, "have zeros in place of points")),
+    })?)
 }
 
 fn check<E: SnarkjsCurve>(file: &ZkeyFile, name: &str) -> Result<()> {

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use proofmill_device::{Devices, timeline};
-use proofmill_formats::{R1csFile, Source};
+use proofmill_formats::mapping::while_unchanged;
+use proofmill_formats::{Protocol, R1csFile, Source, named};
 use proofmill_groth16::ZkeyFile;
 
 use super::curve::on_curve;
@@ -26,11 +27,29 @@ pub struct Key {
     generator: Option<Arc<Generator>>,
 }
 
+/// The protocol that a `.zkey` names.
+pub(super) fn protocol_of_key(key: &Source) -> Result<Protocol> {
+    let read = || named(&key.name, || Protocol::of_zkey(&key.bytes));
+    Ok(while_unchanged(&[&key.bytes], read)?)
+}
+
 impl Key {
     /// Reads a `.zkey`, whose header gives the protocol and the curve.
     pub fn open(source: Source) -> Result<Self> {
+        let protocol = protocol_of_key(&source)?;
+        Self::open_as(source, protocol)
+    }
+
+    /// The same for a key that must be for `protocol`.
+    pub fn open_as(source: Source, protocol: Protocol) -> Result<Self> {
         let _span = timeline::span("read key");
-        let file = ZkeyFile::from_bytes(&source.name, source.bytes)?;
+        if protocol == Protocol::Groth16 {
+            let file = ZkeyFile::from_bytes(&source.name, source.bytes)?;
+            return on_curve!(file.curve(), E => Ok(Self::new(Arc::new(file.parse::<E>()?), source.name)));
+        }
+        let found = protocol_of_key(&source)?;
+        named(&source.name, || found.require(protocol))?;
+        let file = proofmill_plonk::ZkeyFile::from_bytes(&source.name, source.bytes)?;
         on_curve!(file.curve(), E => Ok(Self::new(Arc::new(file.parse::<E>()?), source.name)))
     }
 
@@ -97,7 +116,9 @@ impl Key {
     pub fn verifier(&self, forgeable: Forgeable) -> Result<Verifier> {
         let key = Source::new(&self.info.name, self.verifying_key()?);
         match self.info.system {
-            ProofSystem::Groth16 => Verifier::open(key, forgeable),
+            ProofSystem::Groth16 | ProofSystem::Plonk | ProofSystem::Fflonk => {
+                Verifier::open(key, forgeable)
+            }
             ProofSystem::Shockwave => Verifier::for_shockwave(key),
             ProofSystem::Gnark => {
                 let hash = self.inner.solver().and_then(|solver| solver.hash());

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use proofmill_formats::{Bytes, CurveId, FileKind, PublicFile, Source};
+use proofmill_formats::mapping::while_unchanged;
+use proofmill_formats::{Bytes, CurveId, FileKind, Protocol, PublicFile, Source, json, named};
 use proofmill_groth16::ProofFile;
+use proofmill_plonk::Variant;
 
 use super::curve::on_curve;
 use crate::error::Result;
@@ -44,13 +46,26 @@ impl Proof {
     }
 }
 
-/// A Groth16 proof and its public signals as the arguments of snarkjs's Solidity verifier.
+/// The protocol of a proof or a verification key, whichever `kind` says.
+pub(super) fn protocol_of_json(file: &Source, kind: FileKind) -> Result<Protocol> {
+    let read = || named(&file.name, || json::object(&file.bytes, kind)?.protocol());
+    Ok(while_unchanged(&[&file.bytes], read)?)
+}
+
+/// A proof and its public signals as the arguments of snarkjs's Solidity verifier.
 pub fn solidity_calldata(public: Source, proof: Source) -> Result<String> {
     let public = PublicFile::from_bytes(&public.name, public.bytes)?;
-    let proof = ProofFile::from_bytes(&proof.name, proof.bytes)?;
     // rapidsnark's proofs name no curve, and are all on this one.
-    let curve = proof.curve()?.unwrap_or(CurveId::Bn254);
-    on_curve!(curve, E => {
+    let usual = CurveId::Bn254;
+    if let Ok(variant) = Variant::of(protocol_of_json(&proof, FileKind::Proof)?) {
+        let proof = proofmill_plonk::ProofFile::from_bytes(&proof.name, proof.bytes)?;
+        return on_curve!(proof.curve()?.unwrap_or(usual), E => {
+            let public = public.parse::<E>(public.count()?)?;
+            Ok(proofmill_plonk::solidity_calldata(&proof.parse::<E>(variant)?, &public))
+        });
+    }
+    let proof = ProofFile::from_bytes(&proof.name, proof.bytes)?;
+    on_curve!(proof.curve()?.unwrap_or(usual), E => {
         let public = public.parse::<E>(public.count()?)?;
         Ok(proof.parse::<E>()?.to_solidity_calldata(&public))
     })

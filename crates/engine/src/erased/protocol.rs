@@ -17,6 +17,10 @@ use crate::error::{Error, ErrorKind, Result};
 pub enum ProofSystem {
     /// Its proofs and its verifier's key are snarkjs's JSON.
     Groth16,
+    /// Its files are snarkjs's too.
+    Plonk,
+    /// Likewise.
+    Fflonk,
     /// Its proofs and its verifier's key are binary.
     Shockwave,
     /// Groth16 with commitments. Its proofs and its verifier's key are gnark's binary files.
@@ -28,6 +32,8 @@ impl ProofSystem {
     pub fn name(self) -> &'static str {
         match self {
             Self::Groth16 => "groth16",
+            Self::Plonk => "plonk",
+            Self::Fflonk => "fflonk",
             Self::Shockwave => "shockwave",
             Self::Gnark => "gnark",
         }
@@ -36,7 +42,7 @@ impl ProofSystem {
     /// The kind of file that its proofs are.
     pub fn proof_kind(self) -> FileKind {
         match self {
-            Self::Groth16 => FileKind::Proof,
+            Self::Groth16 | Self::Plonk | Self::Fflonk => FileKind::Proof,
             Self::Shockwave => FileKind::ShockwaveProof,
             Self::Gnark => FileKind::GnarkProof,
         }
@@ -91,6 +97,17 @@ impl KeyInfo {
             KeyCurve::Snarkjs(CurveId::Bn254) => 32,
             KeyCurve::Snarkjs(CurveId::Bls12_381) | KeyCurve::Bls12_377 => 48,
         }
+    }
+
+    /// No proof of it in snarkjs's JSON is longer on one line, the names of its protocol and curve apart.
+    pub fn proof_json_bytes(&self) -> usize {
+        let numbers = if self.system == ProofSystem::Groth16 {
+            8
+        } else {
+            24
+        };
+        // A byte makes 2.41 digits, and the rest is for the number's share of names and punctuation.
+        numbers * 3 * self.coordinate_bytes()
     }
 
     /// No `.wtns` that circom or snarkjs writes for it is longer, and no `.solved`.

@@ -6,12 +6,13 @@ use std::sync::atomic::AtomicUsize;
 use proofmill_device::{Devices, Gate};
 use proofmill_formats::Source;
 use proofmill_msm::Options;
+use proofmill_plonk::Error as PlonkError;
 
 use super::key::Key;
 use super::proof::Proof;
 use super::protocol::AnyProver;
 use super::witness::{Input, Witness};
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::typed::for_each_index;
 
 /// A key loaded onto devices. Any number of threads may prove with it at once. Dropping it clears
@@ -89,7 +90,10 @@ impl Prover {
         let witness = self.key.witness(input)?;
         self.inner
             .prove(&witness)
-            .map_err(|error| witness.blame(error))
+            .map_err(|error| match *error.cause {
+                Cause::Plonk(PlonkError::DamagedKey) => error.about(&self.key.info().name),
+                _ => witness.blame(error),
+            })
     }
 
     /// Commitment `index` of gnark's key to the `values` of its private wires, which its solver needs

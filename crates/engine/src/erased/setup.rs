@@ -2,13 +2,16 @@
 
 use proofmill_device::DevicesExt;
 use proofmill_device::{Devices, timeline};
-use proofmill_formats::{PtauFile, R1csFile, Source};
+use proofmill_formats::{Protocol, PtauFile, R1csFile, Source};
 use proofmill_groth16::{Progress, ZkeyFile};
+use proofmill_plonk::Variant;
 
 use super::curve::on_curve;
+use super::key::protocol_of_key;
+use super::protocol::{AnyKey, KeyInfo};
 use crate::error::{Error, Result};
 use crate::output::Outputs;
-use crate::typed::{groth16, shockwave};
+use crate::typed::{groth16, plonk, shockwave};
 
 /// Writes the Groth16 key that snarkjs makes from `circuit` and `ptau`, and returns the circuit hash.
 pub fn setup(
@@ -48,6 +51,33 @@ pub fn dev_setup(
     })
 }
 
+/// Writes the key of PLONK or FFLONK that snarkjs makes from `circuit` and `ptau`. Without a ceremony it
+/// is from this process's own secret, and fit for tests only.
+pub fn plonk_setup(
+    devices: &Devices,
+    variant: Variant,
+    circuit: Source,
+    ptau: Option<Source>,
+    output: Outputs<1>,
+    progress: Progress<'_>,
+) -> Result<KeyInfo> {
+    let file = R1csFile::from_bytes(&circuit.name, circuit.bytes)?;
+    let ptau = ptau
+        .map(|it| PtauFile::from_bytes(&it.name, it.bytes))
+        .transpose()?;
+    on_curve!(file.curve(), E => {
+        let constraints = file.parse::<E>()?;
+        let key = match &ptau {
+            Some(ptau) => plonk::setup::<E>(devices, variant, &constraints, ptau),
+            None => plonk::dev_setup::<E>(devices, variant, &constraints),
+        };
+        let key = key.map_err(|error| Error::from(error).about(&circuit.name))?;
+        let _span = timeline::span("write key");
+        output.stream(&mut |out| key.write_with_progress(out, progress))?;
+        Ok(key.info(circuit.name))
+    })
+}
+
 /// Writes Shockwave's key for a verifier of `circuit`, and names the device that made it, unless the
 /// cache had it.
 pub fn index(devices: &Devices, circuit: Source, output: Outputs<1>) -> Result<Option<String>> {
@@ -64,11 +94,19 @@ pub fn index(devices: &Devices, circuit: Source, output: Outputs<1>) -> Result<O
 
 /// Checks that every point of a `.zkey` is in its group, and returns how many there are.
 pub fn check_key(key: Source, progress: Progress<'_>) -> Result<usize> {
+    if protocol_of_key(&key)? != Protocol::Groth16 {
+        let file = proofmill_plonk::ZkeyFile::from_bytes(&key.name, key.bytes)?;
+        return Ok(on_curve!(file.curve(), E => file.check::<E>(progress))?);
+    }
     let file = ZkeyFile::from_bytes(&key.name, key.bytes)?;
     Ok(on_curve!(file.curve(), E => file.check::<E>(progress))?)
 }
 
 /// The number of public signals of a `.zkey`, from its header alone.
 pub fn count_public_signals(key: Source) -> Result<usize> {
+    if protocol_of_key(&key)? != Protocol::Groth16 {
+        let file = proofmill_plonk::ZkeyFile::from_bytes(&key.name, key.bytes)?;
+        return Ok(on_curve!(file.curve(), E => file.verifying_key::<E>()?.public()));
+    }
     Ok(ZkeyFile::from_bytes(&key.name, key.bytes)?.public()?)
 }

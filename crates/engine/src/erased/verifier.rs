@@ -1,12 +1,14 @@
 //! Checking proofs that others made.
 
-use proofmill_formats::{Source, forgeable_keys_are_allowed};
+use proofmill_formats::{FileKind, Protocol, Source, forgeable_keys_are_allowed, named};
 use proofmill_groth16::VerifyingKeyFile;
 use proofmill_groth16::gnark::Hash;
+use proofmill_plonk as plonk;
 
 use super::curve::on_curve;
 use super::gnark;
 use super::groth16::Groth16Verifier;
+use super::proof::protocol_of_json;
 use super::protocol::AnyVerifier;
 use crate::error::{Error, Result};
 
@@ -20,11 +22,16 @@ pub enum Forgeable {
 }
 
 impl Forgeable {
-    fn check(self, is_forgeable: bool, name: &str) -> Result<()> {
-        if is_forgeable && self == Self::Refuse && !forgeable_keys_are_allowed() {
-            return Err(Error::from(proofmill_groth16::Error::ForgeableKey).about(name));
+    pub(super) fn check(self, is_forgeable: bool, protocol: Protocol, name: &str) -> Result<()> {
+        if !is_forgeable || self == Self::Allow || forgeable_keys_are_allowed() {
+            return Ok(());
         }
-        Ok(())
+        // Their remedies differ.
+        let error: Error = match protocol {
+            Protocol::Groth16 => proofmill_groth16::Error::ForgeableKey.into(),
+            Protocol::Plonk | Protocol::Fflonk => plonk::Error::ForgeableKey.into(),
+        };
+        Err(error.about(name))
     }
 }
 
@@ -36,22 +43,45 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// Reads a `verification_key.json`.
+    /// Reads a `verification_key.json`, which gives the protocol and the curve.
     pub fn open(key: Source, forgeable: Forgeable) -> Result<Self> {
-        let file = VerifyingKeyFile::from_bytes(&key.name, key.bytes)?;
-        on_curve!(file.curve(), E => {
-            let points = file.parse::<E>()?;
-            let is_forgeable = points.is_forgeable();
-            forgeable.check(is_forgeable, &key.name)?;
-            let inner = Box::new(Groth16Verifier::new(&points));
-            Ok(Self { inner, is_forgeable, proof_bytes: None })
+        let protocol = protocol_of_json(&key, FileKind::VerifyingKey)?;
+        Self::of(key, protocol, forgeable)
+    }
+
+    /// The same for a key that must be for `protocol`.
+    pub fn open_as(key: Source, protocol: Protocol, forgeable: Forgeable) -> Result<Self> {
+        let found = protocol_of_json(&key, FileKind::VerifyingKey)?;
+        named(&key.name, || found.require(protocol))?;
+        Self::of(key, protocol, forgeable)
+    }
+
+    fn of(key: Source, protocol: Protocol, forgeable: Forgeable) -> Result<Self> {
+        let (inner, is_forgeable): (Box<dyn AnyVerifier>, _) = if protocol == Protocol::Groth16 {
+            let file = VerifyingKeyFile::from_bytes(&key.name, key.bytes)?;
+            on_curve!(file.curve(), E => {
+                let points = file.parse::<E>()?;
+                (Box::new(Groth16Verifier::new(&points)), points.is_forgeable())
+            })
+        } else {
+            let file = plonk::VerifyingKeyFile::from_bytes(&key.name, key.bytes)?;
+            on_curve!(file.curve(), E => {
+                let points = file.parse::<E>()?;
+                (Box::new(plonk::Verifier::new(&points).allow_forgeable_key()), points.is_forgeable())
+            })
+        };
+        forgeable.check(is_forgeable, protocol, &key.name)?;
+        Ok(Self {
+            inner,
+            is_forgeable,
+            proof_bytes: None,
         })
     }
 
     /// Reads gnark's verifying key. Without a `hash`, it can judge no proof that has commitments.
     pub fn for_gnark(key: Source, hash: Option<Hash>, forgeable: Forgeable) -> Result<Self> {
         let (inner, is_forgeable, proof_bytes) = gnark::open_verifier(&key, hash)?;
-        forgeable.check(is_forgeable, &key.name)?;
+        forgeable.check(is_forgeable, Protocol::Groth16, &key.name)?;
         Ok(Self {
             inner,
             is_forgeable,

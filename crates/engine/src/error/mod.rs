@@ -8,6 +8,7 @@ use proofmill_ceremony::{Check, Error as CeremonyError};
 use proofmill_device::Error as DeviceError;
 use proofmill_formats::{Cause as FileCause, Rejection};
 use proofmill_groth16::{AssemblyError, Error as Groth16Error};
+use proofmill_plonk::Error as PlonkError;
 use proofmill_poly::ntt;
 use proofmill_shockwave::Error as ShockwaveError;
 #[cfg(feature = "witness")]
@@ -47,6 +48,9 @@ pub enum Cause {
     /// Groth16.
     #[error(transparent)]
     Groth16(Groth16Error),
+    /// PLONK or FFLONK.
+    #[error(transparent)]
+    Plonk(PlonkError),
     /// A ceremony's file fails a check.
     #[error(transparent)]
     Ceremony(Check),
@@ -111,6 +115,7 @@ impl Error {
             *self.cause,
             Cause::Device(_)
                 | Cause::Groth16(Groth16Error::Unsupported(_))
+                | Cause::Plonk(PlonkError::Unsupported(_) | PlonkError::Randomness(_))
                 | Cause::Shockwave(ShockwaveError::Unsupported(_) | ShockwaveError::Randomness(_))
         );
         if self.file.is_none() && !is_blameless {
@@ -136,6 +141,7 @@ impl Error {
             #[cfg(feature = "witness")]
             Cause::Generator(cause) | Cause::GeneratorIn(cause, _) => kind_of_generator(cause),
             Cause::Groth16(error) => kind_of_groth16(error),
+            Cause::Plonk(error) => kind_of_plonk(error),
             Cause::Ceremony(_) => ErrorKind::InvalidProof,
             Cause::SlowBeacon(_) => ErrorKind::Input,
             Cause::Shockwave(error) => kind_of_shockwave(error),
@@ -187,6 +193,20 @@ fn kind_of_groth16(error: &Groth16Error) -> ErrorKind {
         Groth16Error::WitnessConstant => ErrorKind::Witness,
         Groth16Error::Randomness(_) => ErrorKind::Device,
         _ if error.is_rejection() => ErrorKind::Witness,
+        _ => ErrorKind::Input,
+    }
+}
+
+fn kind_of_plonk(error: &PlonkError) -> ErrorKind {
+    match error {
+        PlonkError::Rejected(rejection) => kind_of_rejection(rejection),
+        PlonkError::InvalidProof => ErrorKind::InvalidProof,
+        PlonkError::ForgeableKey => ErrorKind::ForgeableKey,
+        PlonkError::FflonkCurve => ErrorKind::WrongCurve,
+        PlonkError::WitnessLength { .. } => ErrorKind::WitnessLength,
+        PlonkError::WitnessConstant | PlonkError::Unsatisfied { .. } => ErrorKind::Witness,
+        PlonkError::DamagedKey => ErrorKind::File,
+        PlonkError::Randomness(_) => ErrorKind::Device,
         _ => ErrorKind::Input,
     }
 }
@@ -257,6 +277,16 @@ impl From<Groth16Error> for Error {
             Groth16Error::File(error) => error.into(),
             Groth16Error::Device(error) => error.into(),
             other => Cause::Groth16(other).into(),
+        }
+    }
+}
+
+impl From<PlonkError> for Error {
+    fn from(error: PlonkError) -> Self {
+        match error {
+            PlonkError::File(error) => error.into(),
+            PlonkError::Device(error) => error.into(),
+            other => Cause::Plonk(other).into(),
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod full_prove;
 pub(crate) mod gnark;
 pub mod groth16;
 pub mod kept;
+pub mod plonk;
 pub mod shockwave;
 
 pub use batch::for_each_index;

@@ -4,7 +4,9 @@ use ark_ec::CurveGroup;
 use ark_ff::AdditiveGroup;
 use proofmill_arith::PairingCurve;
 use proofmill_device::Devices;
+use proofmill_loops::Loops;
 use proofmill_msm::{Bases, Options};
+use proofmill_poly::dense::{divide, evaluate};
 
 use crate::polynomial::Coefficients;
 use crate::{Error, Polynomial, Result};
@@ -24,6 +26,7 @@ pub struct Opening<E: PairingCurve> {
 pub struct Committer<E: PairingCurve> {
     powers: Bases<E::G1Curve>,
     max_degree: usize,
+    devices: Devices,
 }
 
 impl<E: PairingCurve> Committer<E> {
@@ -33,6 +36,7 @@ impl<E: PairingCurve> Committer<E> {
         Ok(Self {
             max_degree: powers.len().checked_sub(1).ok_or(Error::NoPowers)?,
             powers: Bases::prepare(devices, powers, options)?,
+            devices: devices.clone(),
         })
     }
 
@@ -57,8 +61,19 @@ impl<E: PairingCurve> Committer<E> {
         polynomial: &impl Polynomial<E::ScalarField>,
         point: E::ScalarField,
     ) -> Result<Opening<E>> {
-        let (quotient, value) = self.within_degree(polynomial.coefficients())?.divide(point);
-        let proof = self.commit_dense(&quotient)?;
+        let coefficients = self.within_degree(polynomial.coefficients())?;
+        let (len, powers) = (coefficients.degree() + 1, self.max_degree + 1);
+        let room = if len > powers / 2 { powers } else { len };
+        let on = Loops::new(&self.devices)?;
+        let on = on.for_size(room);
+        let mut quotient = on.upload(&coefficients.padded(room))?;
+        let value = evaluate(on, &quotient, point)?;
+        divide(on, &mut quotient, 0..len, 1, point)?;
+        let proof = if room == powers {
+            self.powers.msm_vector(&quotient)?.into_affine()
+        } else {
+            self.commit_dense(quotient.as_slice().map_err(proofmill_msm::Error::from)?)?
+        };
         Ok(Opening { value, proof })
     }
 

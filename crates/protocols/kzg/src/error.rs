@@ -1,5 +1,6 @@
 //! What can go wrong with a commitment.
 
+use proofmill_device::Error as DeviceError;
 use proofmill_formats::PointFault;
 
 /// A commitment or an opening could not be made, or is invalid.
@@ -51,6 +52,12 @@ pub enum Error {
     /// The device failed or is too small, or a manual plan is bad.
     #[error(transparent)]
     Msm(#[from] proofmill_msm::Error),
+}
+
+impl From<proofmill_loops::Error> for Error {
+    fn from(error: proofmill_loops::Error) -> Self {
+        Self::Msm(DeviceError::from(error).into())
+    }
 }
 
 impl Error {

@@ -45,20 +45,13 @@ impl<F: Field> Coefficients<'_, F> {
         }
     }
 
-    /// The quotient by X − `point`, which is dense whatever the dividend, and the remainder, which
-    /// is the value at `point`. Both come from Horner's rule, whose partial sums are the quotient.
-    pub fn divide(&self, point: F) -> (Vec<F>, F) {
-        let mut values = vec![F::ZERO; self.degree() + 1];
+    /// Every coefficient, and zeros up to `len`, which is above the degree.
+    pub fn padded(&self, len: usize) -> Vec<F> {
+        let mut values = vec![F::ZERO; len];
         match self {
             Self::Dense(dense) => values[..dense.len()].copy_from_slice(dense),
             Self::Sparse(terms) => terms.iter().for_each(|(i, value)| values[*i] += value),
         }
-        let mut sum = F::ZERO;
-        for value in values.iter_mut().rev() {
-            let coefficient = std::mem::replace(value, sum);
-            sum = sum * point + coefficient;
-        }
-        values.pop();
-        (values, sum)
+        values
     }
 }

@@ -106,7 +106,7 @@ pub async fn verification_key(
 ) -> Result<impl IntoResponse> {
     let circuit = service.catalog.circuit(&name)?;
     let media_type = match circuit.key.info().system {
-        ProofSystem::Groth16 => JSON,
+        ProofSystem::Groth16 | ProofSystem::Plonk | ProofSystem::Fflonk => JSON,
         ProofSystem::Shockwave | ProofSystem::Gnark => "application/octet-stream",
     };
     let text = spawn_blocking(move || circuit.key.key().verifying_key()).await?;

@@ -10,11 +10,11 @@ use super::node::Node;
 use crate::CurveIdExt;
 use crate::FileKindExt;
 use crate::error::CauseExt;
-use crate::{Cause, CurveId, FileKind};
+use crate::{Cause, CurveId, FileKind, Protocol};
 
 /// The members that mark a proof, and those that mark a verification key.
-const OF_PROOFS: [&str; 3] = ["pi_a", "pi_b", "pi_c"];
-const OF_KEYS: [&str; 7] = [
+const OF_PROOFS: [&str; 6] = ["pi_a", "pi_b", "pi_c", "Wxi", "polynomials", "evaluations"];
+const OF_KEYS: [&str; 8] = [
     "IC",
     "nPublic",
     "vk_alfa_1",
@@ -22,8 +22,12 @@ const OF_KEYS: [&str; 7] = [
     "vk_beta_2",
     "vk_gamma_2",
     "vk_delta_2",
+    "X_2",
 ];
-const OF_BOTH: [&str; 2] = ["protocol", "curve"];
+/// The other members that are read.
+const OTHERS: &str = "protocol curve power k1 k2 w w3 w4 w8 wr Qm Ql Qr Qo Qc S1 S2 S3 C0 \
+    A B C Z T1 T2 T3 Wxiw eval_a eval_b eval_c eval_s1 eval_s2 eval_zw \
+    C1 C2 W1 W2 ql qr qm qo qc s1 s2 s3 a b c z zw t1w t2w inv";
 
 /// The members of a proof or of a verification key, still as text. Reading those of both at once
 /// shows when one was given for the other. Any others are skipped.
@@ -48,25 +52,32 @@ impl Members {
         self.optional("curve").map(named).transpose()
     }
 
-    /// snarkjs wrote `groth` before its version 0.3.
-    fn require_groth16(&self) -> Result<(), Cause> {
-        let Some(name) = self.optional("protocol") else {
-            return Ok(());
-        };
-        match name.string()?.to_ascii_lowercase().as_str() {
-            "groth16" | "groth" => Ok(()),
-            "plonk" => Err(Cause::NotGroth16("PLONK")),
-            "fflonk" => Err(Cause::NotGroth16("FFLONK")),
-            _ => Err(Cause::NotGroth16("an unknown protocol")),
-        }
+    /// The protocol that it names, or else that its members are those of.
+    pub fn protocol(&self) -> Result<Protocol, Cause> {
+        Ok(match self.optional("protocol") {
+            Some(name) => Protocol::from_name(&name.string()?)?,
+            None if self.has_any(&["polynomials", "C0"]) => Protocol::Fflonk,
+            None if self.has_any(&["Wxi", "Qm"]) => Protocol::Plonk,
+            None => Protocol::Groth16,
+        })
+    }
+
+    /// The members of the object `name`, which must be present.
+    pub fn group(&self, name: &str) -> Result<Self, Cause> {
+        let node = self.get(name)?;
+        let members = serde_json::from_str(self.0[name].get());
+        members.map_err(|error| node.refuse(format_args!("is invalid: {error}")))
+    }
+
+    fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.optional(name).is_some())
     }
 
     fn kind(&self) -> Option<FileKind> {
-        let has_any = |names: &[&str]| names.iter().any(|name| self.optional(name).is_some());
-        if has_any(&OF_PROOFS) {
+        if self.has_any(&OF_PROOFS) {
             Some(FileKind::Proof)
         } else {
-            has_any(&OF_KEYS).then_some(FileKind::VerifyingKey)
+            self.has_any(&OF_KEYS).then_some(FileKind::VerifyingKey)
         }
     }
 }
@@ -86,8 +97,11 @@ impl<'de> Visitor<'de> for Members {
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
         while let Some(name) = map.next_key::<String>()? {
-            let mut known = OF_PROOFS.iter().chain(&OF_KEYS).chain(&OF_BOTH);
-            let Some(known) = known.find(|known| **known == name) else {
+            let mut known = OF_PROOFS
+                .into_iter()
+                .chain(OF_KEYS)
+                .chain(OTHERS.split(' '));
+            let Some(known) = known.find(|known| *known == name) else {
                 map.next_value::<IgnoredAny>()?;
                 continue;
             };
@@ -127,11 +141,9 @@ impl Document {
         let invalid = |error| Cause::malformed("the JSON", format_args!("is invalid: {error}"));
         match text.trim_start().chars().next() {
             Some('[') => serde_json::from_str(&text).map(Self::List).map_err(invalid),
-            Some('{') => {
-                let object: Members = serde_json::from_str(&text).map_err(invalid)?;
-                object.require_groth16()?;
-                Ok(Self::Object(object))
-            }
+            Some('{') => serde_json::from_str(&text)
+                .map(Self::Object)
+                .map_err(invalid),
             _ if expected == FileKind::PublicSignals && text.trim() == "null" => {
                 Err(Cause::NullSignals)
             }

@@ -15,4 +15,4 @@ pub use node::Node;
 pub use number::{Integer, Notation, NumberFault};
 pub use public::PublicFile;
 pub use stream::JsonWriter;
-pub use write::{decimals, object_to_json, point, public_to_json};
+pub use write::{decimals, groups_to_json, object_to_json, point, public_to_json};

@@ -5,6 +5,7 @@ use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::{AdditiveGroup, Field, PrimeField};
 use proofmill_arith::Curve;
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::ser::PrettyFormatter;
@@ -35,16 +36,30 @@ pub fn point<C: Curve>(point: &Affine<C>) -> Value {
     coordinates.iter().map(coordinate).collect()
 }
 
+type Ordered<'a> = &'a [(&'a str, Value)];
+
 /// The text of an object whose members keep their order.
-pub fn object_to_json(members: &[(&str, Value)]) -> String {
-    pretty(&Members(members))
+pub fn object_to_json(members: Ordered<'_>) -> String {
+    groups_to_json(&[], members)
 }
 
-struct Members<'a>(&'a [(&'a str, Value)]);
+/// The same for one that starts with `groups`, which are such objects too.
+pub fn groups_to_json(groups: &[(&str, Ordered<'_>)], members: Ordered<'_>) -> String {
+    pretty(&Object(groups, members))
+}
 
-impl Serialize for Members<'_> {
+struct Object<'a>(&'a [(&'a str, Ordered<'a>)], Ordered<'a>);
+
+impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+        let mut map = serializer.serialize_map(None)?;
+        for (name, members) in self.0 {
+            map.serialize_entry(name, &Object(&[], members))?;
+        }
+        for (name, value) in self.1 {
+            map.serialize_entry(name, value)?;
+        }
+        map.end()
     }
 }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use ark_ec::short_weierstrass::Affine;
 use bytes::Bytes;
-use proofmill_arith::{Curve, ElementExt, PairingCurve};
+use proofmill_arith::{Curve, ElementExt, PairingCurve, Points};
 use rayon::prelude::*;
 
 pub use self::prepared::{PreparedPtau, PreparedPtauExt};
@@ -43,7 +43,6 @@ pub struct PtauFile {
     whole: Bytes,
     container: Container,
     tau_g1: Bytes,
-    tau_g2: Bytes,
 }
 
 impl PtauFile {
@@ -60,13 +59,13 @@ impl PtauFile {
         }
         let size = 1 << power;
         let g1_bytes = 2 * prime.len();
+        container.section(TAU_G2)?.items(size, 2 * g1_bytes)?;
         Ok(Self {
             name,
             curve,
             power: power as u32,
             whole: bytes,
             tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
-            tau_g2: container.section(TAU_G2)?.items(size, 2 * g1_bytes)?,
             container,
         })
     }
@@ -85,26 +84,22 @@ impl PtauFile {
     /// curves, and that G, H and τH are in their subgroups. That they are powers of one number is
     /// for `proofmill powersoftau verify` to check.
     pub fn parse<E: SnarkjsCurve>(&self, degree: usize) -> Result<Ptau<E>, Error> {
-        let read = || {
-            self.curve.require(E::ID)?;
-            let max_degree = self.max_degree();
-            if degree > max_degree {
-                return Err(Cause::TooFewPowers { degree, max_degree });
-            }
-            let powers_g1 = points::<E::G1Curve>(TAU_G1, &self.tau_g1, degree + 1)?;
-            let powers_g2 = points::<E::G2Curve>(TAU_G2, &self.tau_g2, 2)?;
-            validate_setup_point(&point_name(TAU_G1, 0), &powers_g1[0])?;
-            for (index, point) in powers_g2.iter().enumerate() {
-                validate_setup_point(&point_name(TAU_G2, index), point)?;
-            }
+        while_unchanged(&[&self.whole], || {
+            let (powers, powers_g2) = self.powers::<E>(degree)?;
+            let stored = powers.bytes().par_chunks_exact(size_of::<E::G1Affine>());
             Ok(Ptau {
-                powers_g1,
-                powers_g2: [powers_g2[0], powers_g2[1]],
+                powers_g1: stored.map(Affine::from_limb_bytes).collect(),
+                powers_g2,
             })
-        };
-        while_unchanged(&[&self.whole], || named(&self.name, read))
+        })
     }
 }
+
+/// The powers in G1, and H and τH.
+type Powers<E> = (
+    Points<<E as PairingCurve>::G1Curve>,
+    [Affine<<E as PairingCurve>::G2Curve>; 2],
+);
 
 /// What other layers need of [`PtauFile`], and users do not.
 pub trait PtauFileExt: Sized {
@@ -113,6 +108,9 @@ pub trait PtauFileExt: Sized {
 
     /// The whole file and its name.
     fn source(&self) -> Source;
+
+    /// What [`PtauFile::parse`] gives, with the powers left in the file.
+    fn powers<E: SnarkjsCurve>(&self, degree: usize) -> Result<Powers<E>, Error>;
 }
 
 impl PtauFileExt for PtauFile {
@@ -123,17 +121,30 @@ impl PtauFileExt for PtauFile {
     fn source(&self) -> Source {
         Source::new(&self.name, self.whole.clone())
     }
+
+    fn powers<E: SnarkjsCurve>(&self, degree: usize) -> Result<Powers<E>, Error> {
+        let read = || {
+            self.curve.require(E::ID)?;
+            let max_degree = self.max_degree();
+            if degree > max_degree {
+                return Err(Cause::TooFewPowers { degree, max_degree });
+            }
+            validate::<E::G1Curve>(TAU_G1, &self.tau_g1, 0..degree + 1, false)?;
+            let all = self.container.section(TAU_G1)?.points(max_degree + 1)?;
+            let generator: E::G1Affine = self.container.section(TAU_G1)?.element()?;
+            validate_setup_point(&point_name(TAU_G1, 0), &generator)?;
+            let powers_g2: [E::G2Affine; 2] = self.container.section(TAU_G2)?.element()?;
+            for (index, point) in powers_g2.iter().enumerate() {
+                validate_setup_point(&point_name(TAU_G2, index), point)?;
+            }
+            Ok((all.slice(0..degree + 1), powers_g2))
+        };
+        while_unchanged(&[&self.whole], || named(&self.name, read))
+    }
 }
 
 fn point_name(section: Section, index: usize) -> String {
     format!("point {index} of {section}")
-}
-
-/// The first `count` points.
-fn points<C: Curve>(section: Section, bytes: &[u8], count: usize) -> Result<Vec<Affine<C>>, Cause> {
-    validate::<C>(section, bytes, 0..count, false)?;
-    let chunks = bytes.par_chunks_exact(size_of::<Affine<C>>()).take(count);
-    Ok(chunks.map(Affine::from_limb_bytes).collect())
 }
 
 /// Checks that the points at `range` are on the curve. A hole in a file reads as the identity, which

@@ -9,7 +9,7 @@ use proofmill_arith::Curve;
 use proofmill_formats::CurveIdExt;
 use proofmill_formats::json::{self, Members, Node};
 use proofmill_formats::{
-    Cause, CurveId, Error, FileKind, Rejection, SnarkjsCurve, constructors, named,
+    Cause, CurveId, Error, FileKind, Protocol, Rejection, SnarkjsCurve, constructors, named,
 };
 
 use crate::proof::{Proof, VerifyingKey};
@@ -26,6 +26,7 @@ impl VerifyingKeyFile {
 
     fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
         let object = json::object(&bytes, FileKind::VerifyingKey)?;
+        object.protocol()?.require(Protocol::Groth16)?;
         // The earliest snarkjs had one curve, and did not name it.
         let curve = object.curve()?;
         Ok(Self {
@@ -83,6 +84,7 @@ impl ProofFile {
 
     fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
         let object = json::object(&bytes, FileKind::Proof)?;
+        object.protocol()?.require(Protocol::Groth16)?;
         Ok(Self { name, object })
     }
 

@@ -6,13 +6,12 @@ use proofmill_formats::CurveIdExt;
 
 use proofmill_formats::container::{Container, Reader, Section};
 use proofmill_formats::mapping::while_unchanged;
-use proofmill_formats::{Cause, CurveId, Error, SnarkjsCurve, constructors, named};
+use proofmill_formats::{Cause, CurveId, Error, Protocol, SnarkjsCurve, constructors, named};
 
 use super::coefficients::Coefficients;
 use super::key::{Zkey, validate_sizes};
 use super::sections::{
-    A, B1, B2, C, CIRCUIT_HASH_BYTES, COEFFICIENTS, CONTRIBUTIONS, FORMAT, GROTH16, H, HEADER, IC,
-    PROTOCOL,
+    A, B1, B2, C, CIRCUIT_HASH_BYTES, COEFFICIENTS, CONTRIBUTIONS, FORMAT, H, HEADER, IC,
 };
 use crate::proof::VerifyingKey;
 use crate::queries::Queries;
@@ -34,12 +33,7 @@ impl ZkeyFile {
     fn outline(name: String, bytes: Bytes) -> Result<Self, Cause> {
         let container = Container::index(&FORMAT, bytes.clone())?;
         // The other sections mean other things in the other protocols, so this comes first.
-        match container.section(PROTOCOL)?.count()? {
-            GROTH16 => {}
-            2 => return Err(Cause::NotGroth16("PLONK")),
-            10 => return Err(Cause::NotGroth16("FFLONK")),
-            _ => return Err(Cause::NotGroth16("an unknown protocol")),
-        }
+        Protocol::of_zkey(&bytes)?.require(Protocol::Groth16)?;
         let mut header = container.section(HEADER)?;
         let base_prime = header.prime()?;
         let curve = CurveId::from_scalar_prime(&header.prime()?)?;

@@ -1,4 +1,4 @@
-//! `bench groth16`. The prover verifies every proof, so that check is on the clock.
+//! `bench groth16`, `plonk` and `fflonk`. The prover verifies every proof, so that check is on the clock.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use proofmill_device::Devices;
 use proofmill_engine::output::Outputs;
 use proofmill_engine::typed::for_each_index;
 use proofmill_engine::typed::groth16::{Prover, ProverExt};
-use proofmill_engine::{DenseCircuit, FileKind, Input, Key, Source, Witness};
+use proofmill_engine::{DenseCircuit, FileKind, Input, Key, Protocol, Source, Variant, Witness};
 use proofmill_formats::CurveId;
 use proofmill_groth16::{SyntheticCircuit, Zkey};
 use proofmill_msm::Options;
@@ -128,15 +128,16 @@ impl Arguments {
             .collect()
     }
 
-    pub(crate) fn run(&self, runner: &mut Runner<'_>) -> Result<()> {
+    pub(crate) fn run(&self, runner: &mut Runner<'_>, protocol: Protocol) -> Result<()> {
         if let Some((key, witness)) = self.zkey.as_ref().zip(self.witness.as_ref()) {
-            return self.on_files(runner, key, witness);
+            return self.on_files(runner, protocol, key, witness);
         }
         self.log_size
             .iter()
             .try_for_each(|&log_size| match self.curve {
-                CurveName::Bn254 => self.dense(runner, CurveId::Bn254, log_size),
-                CurveName::Bls12_381 => self.dense(runner, CurveId::Bls12_381, log_size),
+                CurveName::Bn254 => self.dense(runner, protocol, CurveId::Bn254, log_size),
+                CurveName::Bls12_381 => self.dense(runner, protocol, CurveId::Bls12_381, log_size),
+                curve if protocol != Protocol::Groth16 => Err(curve.lacks("PLONK")),
                 curve if self.save.is_some() => Err(Error::Usage(format!(
                     "snarkjs's files cannot be on {}: --save needs --curve bn254 or bls12-381",
                     name(curve)
@@ -147,11 +148,18 @@ impl Arguments {
             })
     }
 
-    fn on_files(&self, runner: &mut Runner<'_>, key: &Path, witness: &Path) -> Result<()> {
-        let key = Key::open(Source::open(key)?)?;
+    fn on_files(
+        &self,
+        runner: &mut Runner<'_>,
+        protocol: Protocol,
+        key: &Path,
+        witness: &Path,
+    ) -> Result<()> {
+        let key = Key::open_as(Source::open(key)?, protocol)?;
         let witness = key.witness(Input::Wtns(Source::open(witness)?))?;
         let info = key.info();
         let case = self.case(
+            protocol,
             info.circom_curve()?.into(),
             info.domain_size.ilog2(),
             &info.name,
@@ -159,8 +167,17 @@ impl Arguments {
         self.measure(runner, case, &ThroughEngine(key, &|_| witness.clone()))
     }
 
-    fn dense(&self, runner: &mut Runner<'_>, curve: CurveId, log_size: u32) -> Result<()> {
-        let circuit = DenseCircuit::new(curve, log_size)?;
+    fn dense(
+        &self,
+        runner: &mut Runner<'_>,
+        protocol: Protocol,
+        curve: CurveId,
+        log_size: u32,
+    ) -> Result<()> {
+        let circuit = match Variant::of(protocol) {
+            Ok(variant) => DenseCircuit::in_gates(curve, variant, log_size)?,
+            Err(_) => DenseCircuit::new(curve, log_size)?,
+        };
         let key = match &self.save {
             None => circuit.key(&runner.devices)?,
             Some(folder) => {
@@ -172,7 +189,7 @@ impl Arguments {
                 Key::open(Source::open(path)?)?
             }
         };
-        let case = self.case(self.curve, log_size, "dense");
+        let case = self.case(protocol, self.curve, log_size, "dense");
         self.measure(
             runner,
             case,
@@ -183,12 +200,16 @@ impl Arguments {
     fn dense_on<E: PairingCurve>(&self, runner: &mut Runner<'_>, log_size: u32) -> Result<()> {
         let circuit = SyntheticCircuit::<E>::new(log_size)?;
         let subject = Typed(circuit.dev_setup(&runner.devices)?, circuit);
-        self.measure(runner, self.case(self.curve, log_size, "dense"), &subject)
+        self.measure(
+            runner,
+            self.case(Protocol::Groth16, self.curve, log_size, "dense"),
+            &subject,
+        )
     }
 
-    fn case(&self, curve: CurveName, log_size: u32, circuit: &str) -> Case {
+    fn case(&self, protocol: Protocol, curve: CurveName, log_size: u32, circuit: &str) -> Case {
         Case {
-            benchmark: "groth16",
+            benchmark: protocol.name(),
             curve: name(curve),
             log_size: Some(log_size),
             settings: [("circuit", circuit.into())].into(),

@@ -7,7 +7,7 @@ function proved({ parts: [proof, publicSignals] }) {
   return { proof: parse(proof), publicSignals: parse(publicSignals) };
 }
 
-/** @type {typeof import("./types.js").groth16} */
+/** @type {import("./types.js").Proving<never>} */
 module.exports = {
   async fullProve(inputs, wasm, zkey, logger) {
     const job = addon.fullProve(
