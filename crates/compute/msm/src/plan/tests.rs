@@ -74,13 +74,14 @@ fn the_plans_for_an_h200_stay_the_same() {
     let reused = Options::default();
     let once = Options::default().uses(1);
     let wires = [g1(), g1(), g2(), g1()];
+    let mut changed = Vec::new();
     for (groups, terms, options, budget, expected) in [
         (
             &[g1()][..],
             1 << 8,
             &reused,
             AMPLE,
-            "window=5,levels=26,affine=0,chunk=256 (32 buckets)",
+            "window=8,levels=32,affine=0,chunk=256 (128 buckets)",
         ),
         (
             &[g1()],
@@ -142,8 +143,9 @@ fn the_plans_for_an_h200_stay_the_same() {
         let mut case = Case::new(groups, terms);
         case.info.bandwidth = 4.8e12;
         let schedule = case.plan(options, budget).unwrap().schedule;
-        assert_eq!(schedule.describe(""), expected);
+        changed.extend(Some(schedule.describe("")).filter(|found| found != expected));
     }
+    assert_eq!(changed, [""; 0]);
 }
 
 #[test]

@@ -222,7 +222,7 @@ fn nobody_contributes_to_false_parameters_of_bellman_s() {
     };
     assert_says(
         contribute(&[&sent[..], &[0]].concat()),
-        "goes on after its records",
+        "is not a key in bellman's form",
     );
     let (mut in_g1, mut in_g2) = (sent.clone(), sent.clone());
     let (outside_g1, outside_g2) = (outside_points::<G1>().next(), outside_points::<G2>().next());

@@ -168,7 +168,8 @@ fn a_launch_that_finds_no_memory_retires_no_device() {
 
 #[test]
 fn a_card_that_fills_up_gets_a_smaller_plan() {
-    let dense = Dense::new(8);
+    // The tables must outweigh the least memory that any key asks for.
+    let dense = Dense::new(11);
     let options = Options::default().plan("window=8,levels=32".parse().unwrap());
     for is_loaded_first in [false, true] {
         let (saboteur, devices) = Saboteur::on_named_device();
