@@ -44,7 +44,8 @@ typedef char proofmill_sizes_have_64_bits[sizeof(proofmill_size) == 8 ? 1 : -1];
 /* Room for a proof on either curve. rapidsnark has no such constant, since it lacks BLS12-381. */
 #define PROOFMILL_ANY_PROOF_SIZE 1100
 
-/* Stores 810, which is room for any proof on BN254. Does nothing with NULL. */
+/* Stores 810, which is room for any Groth16 proof on BN254. Does nothing with NULL.
+ * Every call takes the keys of PLONK and FFLONK too, whose proofs need 4096. */
 void groth16_proof_size(proofmill_size *proof_size);
 
 /* These two store room for the public signals of any proof from the key. */

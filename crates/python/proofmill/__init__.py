@@ -22,7 +22,7 @@ from ._errors import (
     ShapeError,
     WitnessError,
 )
-from ._groth16 import Proof, Prover, Verifier, WitnessGenerator
+from ._proofs import Proof, Prover, Verifier, WitnessGenerator
 from ._operations import Bases, msm, ntt
 
 __version__: str = _native.VERSION

@@ -21,7 +21,7 @@ from ._arguments import (
 )
 from ._devices import choose
 from ._errors import Error, InputError, InvalidProofError
-from ._groth16 import WitnessGenerator
+from ._proofs import WitnessGenerator
 from ._many import prove_many
 
 __all__ = ["Proof", "Prover", "Verifier"]

@@ -28,7 +28,9 @@ fn identity<E: PairingCurve>(key: &ProvingKey<E>) -> Identity {
         as_bytes(&in_g2),
         as_bytes(&vk.gamma_abc_g1),
     ];
-    let header = Identity::new(parts.concat());
+    // No proof needs these, but a key is refused if they are damaged.
+    let unused = [key.beta_g1, key.delta_g1];
+    let header = Identity::new(parts.concat()).with((as_bytes(&unused), key.b_g1_query.len()));
     lists(key).into_iter().fold(header, Identity::with_list)
 }
 

@@ -85,7 +85,7 @@ pub enum Cause {
     #[error("{0}; use the circuit and the keys of one setup")]
     OtherSetup(String),
     /// It belongs to the named proof system.
-    #[error("is for {0}, not Groth16; use the commands of `proofmill {}`", .0.to_lowercase())]
+    #[error("is for {0}, not Groth16; use the commands of `proofmill {name}`", name = .0.to_lowercase())]
     NotGroth16(&'static str),
     /// It belongs to another of snarkjs's protocols than PLONK or FFLONK, whichever was asked for.
     #[error("is for {found}, not {expected}; use the commands of `proofmill {}`", found.name())]

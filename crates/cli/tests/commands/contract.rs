@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use crate::folder::{Folder, Outcome};
 
 const EXPORT: &str = "zkey export solidityverifier circuit.zkey verifier.sol";
-const BUILDS: [Build; 4] = [
+pub const BUILDS: [Build; 4] = [
     Build::Plain,
     Build::Optimised,
     Build::ThroughIr,
     Build::Oldest,
 ];
-const ACCEPTED: Option<u64> = Some(1);
-const REFUSED: Option<u64> = Some(0);
+pub const ACCEPTED: Option<u64> = Some(1);
+pub const REFUSED: Option<u64> = Some(0);
 
 fn trial<'a>(source: &'a str, build: Build, calls: &'a [Value]) -> Trial<'a> {
     Trial {
@@ -28,7 +28,7 @@ fn trial<'a>(source: &'a str, build: Build, calls: &'a [Value]) -> Trial<'a> {
     }
 }
 
-fn text(folder: &Folder, name: &str) -> String {
+pub fn text(folder: &Folder, name: &str) -> String {
     String::from_utf8(folder.read(name)).unwrap()
 }
 
@@ -69,7 +69,7 @@ fn set_up_and_prove(folder: Folder) -> Folder {
 }
 
 /// `call` with the word at a JSON pointer changed.
-fn changed(call: &Value, place: &str, change: impl Fn(BigUint) -> BigUint) -> Value {
+pub fn changed(call: &Value, place: &str, change: impl Fn(BigUint) -> BigUint) -> Value {
     let mut call = call.clone();
     let word = call.pointer_mut(place).unwrap();
     let old = BigUint::parse_bytes(&word.as_str().unwrap().as_bytes()[2..], 16).unwrap();

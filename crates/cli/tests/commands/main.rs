@@ -16,6 +16,7 @@ mod folder;
 mod habits;
 mod interruptions;
 mod limits;
+mod plonk;
 mod prepare;
 mod reports;
 mod sections;

@@ -47,7 +47,7 @@ fn a_dev_setup_key_with_no_public_signals_serves_both_provers() {
 
 /// The cube has a domain of 2^3 rows. A ceremony of just that size gives it other H points than a
 /// larger one does.
-fn keys_from_the_smallest_and_a_larger_ceremony_prove(curve: &str) -> Folder {
+fn keys_from_the_smallest_and_a_larger_ceremony_prove(curve: &str) {
     let folder = compiled("cube", curve);
     for power in [3, 4] {
         folder.snarkjs(&format!("powersoftau new {curve} {power} fresh.ptau"));
@@ -64,7 +64,6 @@ fn keys_from_the_smallest_and_a_larger_ceremony_prove(curve: &str) -> Folder {
     folder.refuses(VERIFY, 2, &["anyone can forge"]);
     let allowed = folder.run(&format!("{VERIFY} --allow-forgeable-key"));
     allowed.succeeds().logs(&["anyone can forge"]);
-    folder
 }
 
 #[test]
@@ -73,10 +72,6 @@ fn bls12_381_keys_from_snarkjs_prove() {
 }
 
 #[test]
-fn bn254_keys_from_snarkjs_prove_unless_they_are_for_plonk() {
-    let folder = keys_from_the_smallest_and_a_larger_ceremony_prove("bn128");
-    folder.snarkjs("plonk setup circuit.r1cs final.ptau circuit.zkey");
-    for line in [PROVE, EXPORT] {
-        folder.refuses(line, 2, &["circuit.zkey: is for PLONK, not Groth16"]);
-    }
+fn bn254_keys_from_snarkjs_prove() {
+    keys_from_the_smallest_and_a_larger_ceremony_prove("bn128");
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::{AdditiveGroup, Field};
+use ark_ff::AdditiveGroup;
 use proofmill_arith::{GroupSpec, Points, Scalar, Secret, Vector, erasing_stack, parallel};
 use proofmill_device::{Devices, DevicesExt, timeline};
 use proofmill_formats::mapping::while_unchanged;

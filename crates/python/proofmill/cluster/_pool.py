@@ -18,7 +18,7 @@ from tqdm import tqdm
 from .. import _native
 from .._arguments import Source, StrPath, read_file
 from .._errors import Error, FileError, InputError
-from .._groth16 import WitnessGenerator
+from .._proofs import WitnessGenerator
 from ._cluster import Cluster, ray_errors
 from ._team import KeyFile, Loaded, Team, Unloaded, has_failed
 

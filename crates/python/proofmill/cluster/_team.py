@@ -25,7 +25,7 @@ from .._errors import (
     InputError,
     MismatchError,
 )
-from .._groth16 import open_key
+from .._proofs import open_key
 from ._cluster import Cluster, Layout, ray_errors
 
 Resident = TypeVar("Resident")

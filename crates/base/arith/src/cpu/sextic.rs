@@ -125,9 +125,8 @@ impl<W: Words, const N: usize, const L: usize> InLanes<W, N, L> {
                     let mut wide: Wide<W::Vector, L> = [field.zero(); 2];
                     for (a, sources) in terms {
                         // The real part is a0 b0 - a1 b1, and the imaginary a0 b1 + a1 b0.
-                        for half in 0..2 {
+                        for (half, mut factor) in a.iter().copied().enumerate() {
                             let other = index ^ half;
-                            let mut factor = a[half];
                             if half > index {
                                 factor = field.sub::<2>(field.zero(), factor);
                             }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 use std::{mem, ptr};
 
-use super::maps;
+use super::watch::maps;
 
 /// Whoever handled SIGBUS before us gets the faults that are not in our maps.
 static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();

@@ -11,61 +11,20 @@
 
 #[cfg(unix)]
 mod bus_error;
+mod watch;
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use bytes::Bytes;
 use memmap2::Mmap;
 
-use crate::error::CauseExt;
-use crate::{Cause, Error};
-
-/// Every live map. No mapped byte is read under this lock, so the thread that faults on one does
-/// not hold it, and the handler may wait for it.
-static MAPS: Mutex<Vec<Arc<Watch>>> = Mutex::new(Vec::new());
-
-/// What changes when a file is written to. Renaming another over it changes neither part.
-#[derive(PartialEq)]
-pub(crate) struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-}
-
-impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
-        Self {
-            length: metadata.len(),
-            modified: metadata.modified().ok(),
-        }
-    }
-
-    pub fn still_holds(&self, file: &File) -> bool {
-        file.metadata().is_ok_and(|now| Self::of(&now) == *self)
-    }
-}
-
-struct Watch {
-    name: String,
-    file: File,
-    stamp: Stamp,
-    addresses: Range<usize>,
-    has_lost_pages: AtomicBool,
-}
-
-impl Watch {
-    fn check(&self) -> Result<(), Error> {
-        if self.has_lost_pages.load(Ordering::SeqCst) || !self.stamp.still_holds(&self.file) {
-            return Err(Cause::Changed.in_file(&self.name));
-        }
-        Ok(())
-    }
-}
+pub(crate) use self::watch::Stamp;
+use self::watch::{Watch, maps};
+use crate::Error;
 
 struct Map {
     memory: Mmap,
@@ -82,10 +41,6 @@ impl Drop for Map {
     fn drop(&mut self) {
         maps().retain(|watch| !Arc::ptr_eq(watch, &self.watch));
     }
-}
-
-fn maps() -> MutexGuard<'static, Vec<Arc<Watch>>> {
-    MAPS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn map(file: File, name: &str) -> io::Result<Bytes> {

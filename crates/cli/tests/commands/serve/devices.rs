@@ -18,7 +18,7 @@ const CONCURRENCY: usize = 4;
 
 /// The jobs of the cube that are on a device, or that wait there to share its launches.
 fn places(folder: &Folder, name: &str) -> usize {
-    let key = Key::open(Source::open(folder.path(&format!("keys/{name}.zkey"))).unwrap());
+    let key = Key::open(Source::open(folder.path(format!("keys/{name}.zkey"))).unwrap());
     let prover = key.unwrap().load(&gpu_alone(AMPLE), &Options::default());
     prover.unwrap().concurrency() * 3 / 2
 }

@@ -9,6 +9,7 @@ mod generators;
 mod load;
 mod log;
 mod manual;
+mod plonk;
 mod process;
 mod proofs;
 mod reloading;

@@ -142,7 +142,7 @@ fn top_of_copies<E: PairingCurve>(
     };
     let mut named = top(z, n + 3)?;
     let power = |i: usize| ark_ff::Field::pow(&root, [(n + 3 - OVERHANG + i) as u64]);
-    let mut permuted = std::array::from_fn(|i| named[i] * power(i));
+    let mut permuted: [_; OVERHANG] = std::array::from_fn(|i| named[i] * power(i));
     for k in 0..3 {
         let column = top(columns, k * (n + OVERHANG) + n + 2)?;
         let sigma = &run.key.fixed[(SIGMA + k) * n..][n + 2 - OVERHANG..n];

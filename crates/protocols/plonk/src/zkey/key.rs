@@ -17,7 +17,6 @@ pub(crate) struct Addition<F> {
 }
 
 /// A proving key whose wires and coefficients have been checked. Cloning copies none of it.
-#[derive(Clone)]
 pub struct Zkey<E: PairingCurve> {
     pub(crate) verifying_key: VerifyingKey<E>,
     /// Those of a witness. The additions' follow them.
@@ -30,6 +29,19 @@ pub struct Zkey<E: PairingCurve> {
     /// Unchecked, and perhaps in a mapped file.
     pub(crate) powers: Points<E::G1Curve>,
     pub(crate) is_for_tests: bool,
+}
+
+impl<E: PairingCurve> Clone for Zkey<E> {
+    fn clone(&self) -> Self {
+        Self {
+            verifying_key: self.verifying_key.clone(),
+            additions: self.additions.clone(),
+            columns: self.columns.clone(),
+            fixed: self.fixed.clone(),
+            powers: self.powers.clone(),
+            ..*self
+        }
+    }
 }
 
 /// snarkjs's domain of 2^`log_size` points.

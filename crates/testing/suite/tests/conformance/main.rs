@@ -10,5 +10,6 @@ mod groth16;
 mod loops;
 mod merkle;
 mod msm;
+mod plonk;
 mod poly;
 mod shockwave;

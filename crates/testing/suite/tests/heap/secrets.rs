@@ -7,9 +7,10 @@ use ark_ff::Field;
 use proofmill_arith::{Vector, VectorExt, as_bytes};
 use proofmill_device::{Devices, DevicesExt, Queue};
 use proofmill_engine::typed::groth16::Prover;
-use proofmill_engine::typed::shockwave;
+use proofmill_engine::typed::{plonk, shockwave};
 use proofmill_groth16::SyntheticCircuit;
 use proofmill_msm::Options;
+use proofmill_plonk::Variant;
 use proofmill_shockwave::{Adversary, Error, PreparedCircuit, Rig, synthetic};
 use proofmill_testkit::{accelerator, accelerator_name, cpu};
 
@@ -34,6 +35,29 @@ fn the_heap_gets_back_no_block_with_a_witness_value() {
     drop(std::hint::black_box(witness.to_vec()));
     assert_eq!(blocks_found(), 1, "the search must find a plain copy");
     stop_watching();
+}
+
+#[test]
+fn the_heap_gets_back_no_block_with_a_witness_of_plonk_s() {
+    let _alone = TURN.lock();
+    let circuit = proofmill_plonk::SyntheticCircuit::<Bn254>::new(6).unwrap();
+    let witness = circuit.witness(1);
+    let mut wrong = proofmill_arith::Secret::from(witness.clone());
+    wrong[9] += Fr::ONE;
+    for variant in [Variant::Plonk, Variant::Fflonk] {
+        let key = circuit
+            .draft(variant)
+            .unwrap()
+            .with_own_secret(&cpu())
+            .unwrap();
+        watch_for(&witness[20]);
+        let prover = plonk::Prover::new(&cpu(), &key, &Options::default()).unwrap();
+        prover.prove(&witness).unwrap();
+        prover.prove(&wrong).unwrap_err();
+        drop(prover);
+        assert_eq!(blocks_found(), 0, "{variant}");
+        stop_watching();
+    }
 }
 
 #[test]

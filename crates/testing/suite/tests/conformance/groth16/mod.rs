@@ -1,6 +1,6 @@
 //! The prover on every back end. Nothing here needs snarkjs or a file of the repository.
 
-mod cases;
+pub mod cases;
 mod crafted;
 mod cuda_text;
 mod faults;
@@ -9,6 +9,6 @@ mod initial_key;
 mod keys;
 mod memory;
 mod proofs;
-mod saboteur;
+pub mod saboteur;
 mod sharing;
 mod verify;

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ark_bls12_381::Bls12_381;
-use ark_bn254::Fr;
+use ark_bn254::{Bn254, Fr};
 use proofmill::Scalar;
-use proofmill::formats::{Witness, WtnsFile};
+use proofmill::formats::{R1csFile, Witness, WtnsFile};
+use proofmill::plonk::{self, Variant};
 use proofmill::shockwave;
-use proofmill_testkit::{accelerator_name, assert_snarkjs_verifies};
+use proofmill_testkit::{accelerator_name, assert_snarkjs_verifies, cpu};
 use tempfile::TempDir;
 
 /// What `caller.c` needs, and the program itself.
@@ -176,6 +177,30 @@ fn shockwave_proves_witnesses_and_inputs() {
         assert_eq!(key.to_bytes(), include_bytes!("../../data/cube.key"));
         let proof = shockwave::Proof::open(folder.path("proof.bin")).unwrap();
         shockwave::verify(&key, &[11, 1].map(Fr::from), &proof).unwrap();
+    }
+}
+
+#[test]
+fn keys_of_plonk_and_fflonk_go_through_the_same_calls() {
+    let folder = Folder::with_example("cube", &["circuit.r1cs", "circuit.wasm"], "plonk.c");
+    let circuit = R1csFile::open(folder.path("circuit.r1cs"))
+        .unwrap()
+        .parse::<Bn254>()
+        .unwrap();
+    for variant in [Variant::Plonk, Variant::Fflonk] {
+        let key = plonk::dev_setup::<Bn254>(&cpu(), variant, &circuit).unwrap();
+        key.write(&mut File::create(folder.path("circuit.zkey")).unwrap())
+            .unwrap();
+        fs::write(
+            folder.path("verification_key.json"),
+            key.verifying_key().to_json(),
+        )
+        .unwrap();
+        succeed(
+            folder
+                .command("./caller all")
+                .env("PROOFMILL_DEVICE", "cpu"),
+        );
     }
 }
 
