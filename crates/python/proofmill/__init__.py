@@ -22,8 +22,8 @@ from ._errors import (
     ShapeError,
     WitnessError,
 )
-from ._proofs import Proof, Prover, Verifier, WitnessGenerator
 from ._operations import Bases, msm, ntt
+from ._proofs import Proof, Prover, Verifier, WitnessGenerator
 
 __version__: str = _native.VERSION
 

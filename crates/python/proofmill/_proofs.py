@@ -1,4 +1,4 @@
-"""Making and checking Groth16 proofs, with the files and the JSON of snarkjs."""
+"""Making and checking proofs, with the files and the JSON of snarkjs."""
 
 import json
 import os

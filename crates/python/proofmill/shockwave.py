@@ -21,8 +21,8 @@ from ._arguments import (
 )
 from ._devices import choose
 from ._errors import Error, InputError, InvalidProofError
-from ._proofs import WitnessGenerator
 from ._many import prove_many
+from ._proofs import WitnessGenerator
 
 __all__ = ["Proof", "Prover", "Verifier"]
 

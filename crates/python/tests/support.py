@@ -31,7 +31,7 @@ const [key, proofs] = JSON.parse(require("fs").readFileSync(0));
 (async () => {
     const answers = [];
     for (const [proof, signals] of proofs)
-        answers.push(await snarkjs.groth16.verify(key, signals, proof));
+        answers.push(await snarkjs[key.protocol].verify(key, signals, proof));
     console.log(JSON.stringify(answers));
     process.exit(0);
 })();
@@ -107,11 +107,11 @@ class Circuit:
     verification_key: dict
 
     @classmethod
-    def compile(cls, name, prime, folder):
+    def compile(cls, name, prime, folder, protocol="groth16"):
         shutil.copy(REPOSITORY / "examples" / name / "circuit.circom", folder)
         run("circom2", "circuit.circom", "--r1cs", "--wasm", "-p", prime, cwd=folder)
         key, wasm = folder / "circuit.zkey", folder / "circuit_js/circuit.wasm"
-        setup = ["groth16", "dev-setup", "--device", "cpu"]
+        setup = [protocol, "dev-setup", "--device", "cpu"]
         run(*COMMAND, *setup, folder / "circuit.r1cs", key)
         verification_key = proofmill.Prover(key, device="cpu").verification_key()
         return cls(key, wasm, proofmill.WitnessGenerator(wasm), verification_key)

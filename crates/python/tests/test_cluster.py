@@ -19,7 +19,9 @@ from reference import msm_case
 from support import (
     CUBE,
     REPOSITORY,
+    Circuit,
     assert_snarkjs_accepts,
+    cube_witness,
     python_examples,
     run,
     write_wtns,
@@ -79,6 +81,17 @@ def describe_workers(loaded):
         return ray.util.get_node_ip_address(), card, os.getpid(), id(resident)
 
     return loaded._team.gather(describe, [None] * 3)
+
+
+def test_a_pool_takes_a_key_of_plonk_and_shards_do_not(cluster, tmp_path):
+    cube = Circuit.compile("cube", "bn128", tmp_path, "plonk")
+    witness = write_wtns(tmp_path / "3.wtns", cube_witness(3))
+    (outcome,) = ProverPool(cluster, cube.key).prove_many([witness], tmp_path / "out")
+    paths = outcome.proof_path, outcome.public_path
+    proof = [json.loads(path.read_text()) for path in paths]
+    assert_snarkjs_accepts(cube.verification_key, [proof])
+    with pytest.raises(proofmill.Error, match="only a Groth16 key"):
+        ShardedProver(cluster, cube.key)
 
 
 def test_the_manual_joins_a_cluster(nodes, tmp_path):

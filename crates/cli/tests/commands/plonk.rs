@@ -254,6 +254,7 @@ fn batches_prove_and_mistakes_are_named() {
             &["wrong.wtns: does not satisfy gate", "constraint 1 of"],
         );
 
+        folder.create_folder(protocol);
         let batch =
             format!("{protocol} prove-batch circuit.zkey {protocol} wrong.wtns witness.wtns");
         folder.run(&batch).fails(1, &["wrong.wtns"]);

@@ -12,8 +12,8 @@ from .. import _native
 from .._arguments import Json, StrPath, Witness, read_file, witness_source
 from .._arrays import Group, Limbs, check_scalars, flat, group_of, to_limbs
 from .._errors import ClusterError, FileError, InputError, MismatchError
-from .._proofs import Proof, WitnessGenerator, parse_proof
 from .._operations import msm
+from .._proofs import Proof, WitnessGenerator, parse_proof
 from ._cluster import Cluster, ray_errors
 from ._team import KeyFile, Loaded, Team
 
