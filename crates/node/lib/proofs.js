@@ -7,7 +7,7 @@ function proved({ parts: [proof, publicSignals] }) {
   return { proof: parse(proof), publicSignals: parse(publicSignals) };
 }
 
-/** @type {import("./types.js").Proving<never>} */
+/** @type {import("./types.js").Proving<any>} */
 module.exports = {
   async fullProve(inputs, wasm, zkey, logger) {
     const job = addon.fullProve(

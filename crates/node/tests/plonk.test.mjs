@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as ours from "proofmill";
+import ours from "proofmill";
 import { cube, snarkjs } from "./support.mjs";
 
 const memory = () => ({ type: "mem" });
