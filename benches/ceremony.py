@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the trusted setup: on the CPU beside snarkjs, and on a card.
+"""Times the setups, and the provers of PLONK and FFLONK, beside snarkjs and on a card.
 
 Each time is a whole command's, from its start to its output on disk. Ours is the median of
 --runs, and snarkjs's and the card's are one run. Every result is checked: snarkjs verifies or
@@ -77,7 +77,11 @@ class Bench:
 
     def theirs(self, line: str) -> Run:
         run = self.run([*self.snarkjs, *line.split()])
-        if re.search("verify|zkvi", line) and "Ok!" not in run.log:
+        if (
+            re.search("verify|zkvi", line)
+            and "ok!" not in run.log.lower()
+            and "SUCCESS" not in run.log
+        ):
             sys.exit(f"snarkjs {line} failed:\n{run.log}")
         return run
 
@@ -160,6 +164,50 @@ def phase2(bench: Bench) -> None:
     bench.versus("zkey verify, semaphore_v4", line)
 
 
+def write_chain(folder: Path, steps: int) -> None:
+    """Each new wire is (p + k s) p, for the previous wire p and an earlier one s."""
+    prime = 0x30644E72E131A029B85045B68181585D2833E84879B9709143E1F593F0000001
+
+    def words(*values: int) -> bytes:
+        return b"".join(value.to_bytes(4, "little") for value in values)
+
+    def scalar(value: int) -> bytes:
+        return value.to_bytes(32, "little")
+
+    def write(name: str, magic: bytes, version: int, sections: list[bytes]) -> None:
+        parts = (words(k, len(it), 0) + it for k, it in enumerate(sections, 1))
+        start = magic + words(version, len(sections))
+        (folder / name).write_bytes(start + b"".join(parts))
+
+    values, rows = [1, 3**150, 5**100], []
+    for wire in range(3, 3 + steps):
+        earlier, k = 1 + wire * 0x9E3779B1 % (wire - 2), pow(7, wire, prime)
+        values.append((values[-1] + k * values[earlier]) * values[-1] % prime)
+        previous = words(wire - 1) + scalar(1)
+        left = words(2, earlier) + scalar(k) + previous
+        rows.append(left + words(1) + previous + words(1, wire) + scalar(1))
+    field, wires = words(32) + scalar(prime), len(values)
+    header = field + words(wires, 0, 1, 1, wires, 0, steps)
+    labels = b"".join(words(wire, 0) for wire in range(wires))
+    write("circuit.r1cs", b"r1cs", 1, [header, b"".join(rows), labels])
+    witness = [field + words(wires), b"".join(map(scalar, values))]
+    write("witness.wtns", b"wtns", 2, witness)
+
+
+def universal(bench: Bench) -> None:
+    """The circuit has 2^14 - 3 gates, of full-width wires."""
+    write_chain(bench.folder, 2**13 - 2)
+    bench.ours(f"powersoftau prepare phase2 {bench.powers(17)} pot.ptau")
+    for name in ["plonk", "fflonk"]:
+        line = f"{name} setup circuit.r1cs pot.ptau OUT"
+        bench.versus(f"{name} setup", line, f"{name}.zkey")
+        bench.assert_same(f"ours_{name}.zkey", f"theirs_{name}.zkey")
+        line = f"{name} prove ours_{name}.zkey witness.wtns OUT public.json"
+        bench.versus(f"{name} prove", line, f"{name}.json")
+        bench.theirs(f"zkev ours_{name}.zkey key.json")
+        bench.theirs(f"{name} verify key.json public.json ours_{name}.json")
+
+
 def beacon(bench: Bench) -> None:
     """At this size snarkjs hashes a list in uneven batches, which a record's bytes show."""
     bench.ours("powersoftau new bls12381 14 bls.ptau")
@@ -200,7 +248,10 @@ def card(bench: Bench) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in [phase1, phase2, card, beacon]}
+    sections = {
+        section.__name__: section
+        for section in [phase1, phase2, universal, card, beacon]
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -10,7 +10,7 @@
 set -uo pipefail
 results=$1
 shift
-(($#)) || set -- ceilings msm scalars opencl planner proofs circuits huge devices methods papers balance shockwave
+(($#)) || set -- ceilings msm scalars opencl planner proofs circuits plonk huge devices methods papers balance shockwave
 scratch=$(mktemp -d) && mkdir -p "$results" || exit
 trap 'rm -rf "$scratch"' EXIT
 export PROOFMILL_DEVICE=cuda
@@ -81,6 +81,14 @@ circuits() {
             time proofmill groth16 prove -q --device auto \
                 "$CIRCUITS"/sha256/{circuit.zkey,witness.wtns} "$results"/{proof,public}.json || failed=1
         } 2>&1
+    done
+}
+
+plonk() {
+    for name in plonk fflonk; do
+        bench $name --log-size 20 --runs 9
+        bench $name --log-size 20 --runs 3 -v --trace "$results/$name.json"
+        bench $name --log-size 20 --runs 3 --memory 2G
     done
 }
 

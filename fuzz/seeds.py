@@ -24,6 +24,14 @@ SET_UP_AND_PROVE = [
     "snarkjs zkey export verificationkey final.zkey key.json",
     "snarkjs groth16 prove final.zkey witness.wtns proof.json public.json",
 ]
+UNIVERSAL = [
+    "snarkjs powersoftau new bn128 6 fresh.ptau",
+    "snarkjs powersoftau contribute fresh.ptau contributed.ptau -e=seed",
+    "snarkjs powersoftau prepare phase2 contributed.ptau final.ptau",
+    "snarkjs {name} setup circuit.r1cs final.ptau {name}.zkey",
+    "snarkjs zkey export verificationkey {name}.zkey {name}-key.json",
+    "snarkjs {name} prove {name}.zkey witness.wtns {name}-proof.json public.json",
+]
 EXCHANGE = [
     "snarkjs powersoftau new bn128 1 fresh.ptau",
     "snarkjs powersoftau export challenge fresh.ptau challenge",
@@ -84,6 +92,16 @@ def exchange(folder: Path) -> None:
         add("ceremony", path.name, path.read_bytes())
 
 
+def universal(name: str, folder: Path) -> None:
+    for file in ["circuit.r1cs", "witness.wtns"]:
+        shutil.copy(ROOT / "examples/cube" / file, folder)
+    for line in UNIVERSAL:
+        words = line.format(name=name).split()
+        subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for path in folder.glob(f"{name}*"):
+        add("plonk", path.name, path.read_bytes())
+
+
 def main() -> None:
     cases = [(example, "bn128") for example in SMALL_EXAMPLES] + [("cube", "bls12381")]
     for example, curve in cases:
@@ -91,6 +109,9 @@ def main() -> None:
             build(example, curve, Path(folder))
     with tempfile.TemporaryDirectory() as folder:
         exchange(Path(folder))
+    for name in ["plonk", "fflonk"]:
+        with tempfile.TemporaryDirectory() as folder:
+            universal(name, Path(folder))
     for path in ROOT.glob("examples/*/*.json"):
         add_file(path, path.parent.name)
     for part in ["key", "proof"]:

@@ -32,6 +32,7 @@ var (
 	recursive = flag.Int("recursive", 0, "take the circuit that verifies `N` proofs instead")
 	runs      = flag.Int("runs", 5, "proofs to time with each prover, after one that is not timed")
 	folder    = flag.String("load", "", "also write the key to this `folder`, and time loading it")
+	ofPlonk   = flag.Bool("plonk", false, "time gnark's PLONK instead, alone")
 	pause     = flag.Bool("pause", false, "after the setup, wait for the end of standard input")
 )
 
@@ -115,6 +116,10 @@ func measureLoading(s Setup, full witness.Witness) {
 func main() {
 	flag.Parse()
 	logger.Disable()
+	if *ofPlonk {
+		measurePlonk()
+		return
+	}
 	var circuit, assignment frontend.Circuit
 	if *recursive > 0 {
 		circuit, assignment = emulated.NewRecursive(*recursive)

@@ -41,11 +41,12 @@ typedef char proofmill_sizes_have_64_bits[sizeof(proofmill_size) == 8 ? 1 : -1];
 /* The witness has more or fewer values than the circuit has wires. */
 #define PROVER_INVALID_WITNESS_LENGTH 3
 
-/* Room for a proof on either curve. rapidsnark has no such constant, since it lacks BLS12-381. */
+/* Room for a Groth16 proof on either curve. rapidsnark has no such constant, since it lacks BLS12-381. */
 #define PROOFMILL_ANY_PROOF_SIZE 1100
+/* Every call takes the keys of PLONK and FFLONK too. This is room for any of their proofs. */
+#define PROOFMILL_PLONK_PROOF_SIZE 4096
 
-/* Stores 810, which is room for any Groth16 proof on BN254. Does nothing with NULL.
- * Every call takes the keys of PLONK and FFLONK too, whose proofs need 4096. */
+/* Stores 810, which is room for any Groth16 proof on BN254. Does nothing with NULL. */
 void groth16_proof_size(proofmill_size *proof_size);
 
 /* These two store room for the public signals of any proof from the key. */

@@ -6,7 +6,7 @@
 #include "inputs.h"
 #include "verifier.h"
 
-static char proof[4096], signals[256], key[8192], error[512];
+static char proof[PROOFMILL_PLONK_PROOF_SIZE], signals[256], key[8192], error[512];
 
 static int prove(proofmill_size *room) {
   const char *inputs = "{\"x\": 3, \"offset\": 5}";
