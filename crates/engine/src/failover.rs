@@ -97,8 +97,9 @@ impl Drop for ClearedOnDrop {
 pub(crate) struct Failover<P: Protocol> {
     protocol: P,
     placement: Mutex<Placement<P>>,
-    /// A faulty device fails every proof at once, and has no memory for as many self-tests.
-    self_testing: Mutex<()>,
+    /// When a self-test last found a fault. Tests run under this lock, since a faulty device fails every
+    /// proof at once, and has no memory for as many tests.
+    last_fault: Mutex<Option<(Instant, DeviceError)>>,
 }
 
 /// Where the key is.
@@ -131,7 +132,7 @@ impl<P: Protocol> Failover<P> {
         Ok(Self {
             protocol,
             placement,
-            self_testing: Mutex::default(),
+            last_fault: Mutex::default(),
         })
     }
 
@@ -146,7 +147,7 @@ impl<P: Protocol> Failover<P> {
         Self {
             protocol,
             placement,
-            self_testing: Mutex::default(),
+            last_fault: Mutex::default(),
         }
     }
 
@@ -242,13 +243,23 @@ impl<P: Protocol> Failover<P> {
                 );
                 Ok(proof)
             }
-            Attempt::Unexplained(error) => {
-                // A thread of a pool must not wait, since it may be helping the test that has the turn.
-                let may_wait = rayon::current_thread_index().is_none();
-                let _turn = may_wait.then(|| self.self_testing.lock());
-                P::self_test(prepared).and(Err(error))
-            }
+            Attempt::Unexplained(error) => self.self_test(prepared).and(Err(error)),
         }
+    }
+
+    fn self_test(&self, prepared: &P::Prepared) -> Result<(), P::Error> {
+        // A thread of a pool must not wait, since it may be helping the test that has the turn.
+        if rayon::current_thread_index().is_some() {
+            return P::self_test(prepared);
+        }
+        let asked = Instant::now();
+        let mut last_fault = self.last_fault.lock();
+        if let Some((_, fault)) = last_fault.as_ref().filter(|(found, _)| *found > asked) {
+            return Err(fault.clone().into());
+        }
+        P::self_test(prepared).inspect_err(|error| {
+            *last_fault = error.device_fault().map(|it| (Instant::now(), it.clone()));
+        })
     }
 
     /// Takes the key off the devices of `failed` and names its next ones, unless another thread has.

@@ -115,6 +115,9 @@ impl Refusal {
     pub fn of_prover(error: Error) -> Self {
         match &*error.cause {
             Cause::File(_) if error.file.as_deref() == Some(WITNESS) => Self::wrong_witness(error),
+            cause @ Cause::Plonk(_) if error.kind() == ErrorKind::Witness => {
+                Self::wrong_witness(format_args!("the witness {cause}"))
+            }
             _ if error.kind() == ErrorKind::Witness => Self::wrong_witness(
                 "the witness does not satisfy the circuit, or the service's key is damaged; find \
                  the constraint with `proofmill wtns check circuit.r1cs witness.wtns`",

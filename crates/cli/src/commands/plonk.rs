@@ -14,18 +14,21 @@ use crate::flags::DeviceFlags;
 #[derive(Subcommand)]
 pub enum Plonk {
     Setup(Setup),
-    #[command(mut_arg("key", needs_no_contribution))]
+    #[command(mut_args(with_final_key))]
     Prove(prove::Prove),
-    #[command(name = "fullprove", mut_arg("key", needs_no_contribution))]
+    #[command(name = "fullprove", mut_args(with_final_key))]
     FullProve(full_prove::FullProve),
     ProveBatch(prove_batch::ProveBatch),
     Verify(verify::Verify),
     DevSetup(DevSetup),
 }
 
-/// The key is final as it comes from the setup, and is named so.
-fn needs_no_contribution(key: Arg) -> Arg {
-    key.default_value("circuit.zkey")
+/// A key is final as it comes from the setup, so its default name differs from Groth16's.
+fn with_final_key(argument: Arg) -> Arg {
+    if argument.get_id() == "key" {
+        return argument.default_value("circuit.zkey");
+    }
+    argument
 }
 
 /// Make a circuit's proving key from a ceremony; it needs no contribution of its own

@@ -19,7 +19,12 @@ use serde_json::value::RawValue;
 
 use crate::error::OutputFault;
 
-const MEMBERS_OF_PROOF: [&str; 5] = ["pi_a", "pi_b", "pi_c", "protocol", "curve"];
+/// Those of each protocol, which `protocol` and `curve` may accompany.
+const MEMBERS_OF_PROOFS: [&str; 3] = [
+    "pi_a pi_b pi_c",
+    "A B C Z T1 T2 T3 Wxi Wxiw eval_a eval_b eval_c eval_s1 eval_s2 eval_zw",
+    "polynomials evaluations",
+];
 /// More than the longest magic number, and than the first two members of an export.
 const START_BYTES: u64 = 256;
 /// The contract of a key with a million public signals is shorter.
@@ -127,17 +132,17 @@ fn kind_of_json(path: &Path) -> Option<FileKind> {
         });
     }
     let members: BTreeMap<String, IgnoredAny> = serde_json::from_str(text).ok()?;
-    let has_all = |names: &[&str]| names.iter().all(|name| members.contains_key(*name));
-    let has_only = |names: &[&str]| members.keys().all(|name| names.contains(&name.as_str()));
-    Some(
-        if has_all(&MEMBERS_OF_PROOF[..3]) && has_only(&MEMBERS_OF_PROOF) {
-            FileKind::Proof
-        } else if has_all(&["nPublic", "vk_delta_2", "IC"]) {
-            FileKind::VerifyingKey
-        } else {
-            FileKind::Json
-        },
-    )
+    let has_all = |names: &str| names.split(' ').all(|name| members.contains_key(name));
+    let is_label = |name: &&String| ["protocol", "curve"].contains(&name.as_str());
+    let unlabelled = members.len() - members.keys().filter(is_label).count();
+    let has_exactly = |names: &str| has_all(names) && names.split(' ').count() == unlabelled;
+    Some(if MEMBERS_OF_PROOFS.into_iter().any(has_exactly) {
+        FileKind::Proof
+    } else if has_all("nPublic vk_delta_2 IC") || has_all("nPublic power k1 k2 X_2") {
+        FileKind::VerifyingKey
+    } else {
+        FileKind::Json
+    })
 }
 
 /// Nothing can make such a file again, since its contributors have discarded their secrets.

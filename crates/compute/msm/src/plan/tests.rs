@@ -95,7 +95,7 @@ fn the_plans_for_an_h200_stay_the_same() {
             1 << 20,
             &reused,
             AMPLE,
-            "window=20,levels=13,affine=0,chunk=1048576 (524288 buckets)",
+            "window=17,levels=15,affine=2,chunk=1048576 (65536 buckets)",
         ),
         (
             &[g1()],

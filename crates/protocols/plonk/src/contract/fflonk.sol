@@ -65,9 +65,9 @@ contract FflonkVerifier {
         if (!_areInRange(words, QL, pubSignals)) return false;
         uint256[2] memory key = _commitments();
         State memory s = _challenges(key, words, pubSignals);
-        Lagrange memory at = _lagrange(pubSignals, s.xi);
-        if (!_invert(s, at, words[INV])) return false;
-        return _opens(key, words, s, at);
+        Lagrange memory basis = _lagrange(pubSignals, s.xi);
+        if (!_invert(s, basis, words[INV])) return false;
+        return _opens(key, words, s, basis);
     }
 
     // C0.
@@ -99,14 +99,14 @@ contract FflonkVerifier {
     }
 
     // Checks the proof's inverse, and peels the five that are needed off it.
-    function _invert(State memory s, Lagrange memory at, uint256 inv) private pure returns (bool) {
+    function _invert(State memory s, Lagrange memory basis, uint256 inv) private pure returns (bool) {
         uint256 cube = _power(s.y, 3);
         s.cubic = _minus(cube, s.xi);
         s.z0 = _minus(_power(s.y, 8), s.xi);
         uint256[5] memory over = s.over;
         over[0] = _minus(mulmod(cube, s.y, R), s.xi);
         over[1] = mulmod(s.cubic, _minus(cube, mulmod(s.xi, OMEGA, R)), R);
-        (over[2], over[3], over[4]) = (s.xi, at.vanishing, at.denominators);
+        (over[2], over[3], over[4]) = (s.xi, basis.vanishing, basis.denominators);
         inv = mulmod(mulmod(inv, OF_INV, R), _power(s.xi, 19), R);
         inv = mulmod(mulmod(inv, s.z0, R), mulmod(over[0], over[1], R), R);
 
@@ -130,7 +130,7 @@ contract FflonkVerifier {
         uint256[2] memory key,
         uint256[24] memory proof,
         State memory s,
-        Lagrange memory at
+        Lagrange memory basis
     ) private view returns (bool) {
         Sum memory shifted;
         _add(shifted, key[0], key[1], 1);
@@ -138,11 +138,11 @@ contract FflonkVerifier {
 
         uint256 weight = mulmod(mulmod(s.alpha, s.z0, R), s.over[0], R);
         _add(shifted, proof[C1], proof[C1 + 1], weight);
-        value = _timesPlus(weight, _remainder1(proof, s, at), value);
+        value = _timesPlus(weight, _remainder1(proof, s, basis), value);
 
         weight = mulmod(mulmod(mulmod(s.alpha, s.alpha, R), s.z0, R), s.over[1], R);
         _add(shifted, proof[C2], proof[C2 + 1], weight);
-        value = _timesPlus(weight, _remainder2(proof, s, at), value);
+        value = _timesPlus(weight, _remainder2(proof, s, basis), value);
 
         _add(shifted, 1, 2, _minus(0, value));
         _add(shifted, proof[W1], proof[W1 + 1], _minus(0, s.z0));
@@ -163,11 +163,11 @@ contract FflonkVerifier {
     function _remainder1(
         uint256[24] memory proof,
         State memory s,
-        Lagrange memory at
+        Lagrange memory basis
     ) private pure returns (uint256 sum) {
         sum = _timesPlus(_timesPlus(proof[QM], proof[B], proof[QL]), proof[A], proof[QC]);
         sum = _timesPlus(proof[QO], proof[C], _timesPlus(proof[QR], proof[B], sum));
-        sum = _minus(mulmod(sum, s.over[3], R), mulmod(at.signals, s.over[4], R));
+        sum = _minus(mulmod(sum, s.over[3], R), mulmod(basis.signals, s.over[4], R));
         sum = _timesPlus(_timesPlus(sum, s.y, proof[C]), s.y, proof[B]);
         sum = _timesPlus(sum, s.y, proof[A]);
     }
@@ -176,9 +176,9 @@ contract FflonkVerifier {
     function _remainder2(
         uint256[24] memory proof,
         State memory s,
-        Lagrange memory at
+        Lagrange memory basis
     ) private pure returns (uint256) {
-        uint256 here = mulmod(mulmod(_minus(proof[Z], 1), at.first, R), s.over[4], R);
+        uint256 here = mulmod(mulmod(_minus(proof[Z], 1), basis.first, R), s.over[4], R);
         here = _timesPlus(mulmod(_copies(proof, s), s.over[3], R), s.y, here);
         here = _timesPlus(here, s.y, proof[Z]);
         uint256 next = _timesPlus(proof[NEXT_T2], s.y, proof[NEXT_T1]);

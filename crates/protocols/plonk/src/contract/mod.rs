@@ -43,10 +43,8 @@ pub fn solidity_verifier<E: PairingCurve>(key: &VerifyingKey<E>) -> String {
         Variant::Plonk => include_str!("plonk.sol"),
         Variant::Fflonk => include_str!("fflonk.sol"),
     };
-    let (_, shared) = SHARED
-        .split_once(SHARED_START)
-        .expect("the template has it");
-    let mut text = template.replace(SHARED_PLACE, shared.trim_end_matches("}\n"));
+    let body = (SHARED.split_once(SHARED_START)).and_then(|(_, rest)| rest.strip_suffix("}\n"));
+    let mut text = template.replace(SHARED_PLACE, body.expect("the file is one contract"));
 
     let commitments = key
         .commitments

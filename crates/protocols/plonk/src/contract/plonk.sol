@@ -83,16 +83,16 @@ contract PlonkVerifier {
         s.u = _challenge(abi.encode(s.v), proof, AT_XI, 4);
     }
 
-    function _addSignals(State memory s, Lagrange memory at) private view returns (bool done) {
-        uint256[6] memory power = [32, 32, 32, at.denominators, R - 2, R];
+    function _addSignals(State memory s, Lagrange memory basis) private view returns (bool done) {
+        uint256[6] memory power = [32, 32, 32, basis.denominators, R - 2, R];
         // solhint-disable-next-line no-inline-assembly
         assembly {
             done := staticcall(gas(), POWER, power, 0xc0, power, 0x20)
         }
-        uint256 scale = mulmod(power[0], at.vanishing, R);
-        s.vanishing = at.vanishing;
-        s.start = mulmod(mulmod(s.alpha, s.alpha, R), mulmod(at.first, scale, R), R);
-        s.value = _timesPlus(at.signals, scale, s.start);
+        uint256 scale = mulmod(power[0], basis.vanishing, R);
+        s.vanishing = basis.vanishing;
+        s.start = mulmod(mulmod(s.alpha, s.alpha, R), mulmod(basis.first, scale, R), R);
+        s.value = _timesPlus(basis.signals, scale, s.start);
         return done && scale != 0;
     }
 
@@ -109,8 +109,8 @@ contract PlonkVerifier {
         _add(sum, key[6], key[7], proof[C]);
         _add(sum, key[8], key[9], 1);
         uint256 weight = _minus(0, s.vanishing);
-        for (uint256 at = QUOTIENT; at < AT_XI; at += 2) {
-            _add(sum, proof[at], proof[at + 1], weight);
+        for (uint256 place = QUOTIENT; place < AT_XI; place += 2) {
+            _add(sum, proof[place], proof[place + 1], weight);
             weight = _timesPlus(weight, s.vanishing, weight);
         }
     }

@@ -63,8 +63,8 @@ abstract contract Shared {
             // Nothing has been allocated since `start`, so the words go right after it.
             let end := add(add(start, 0x20), mload(start))
             let from := add(proof, shl(5, first))
-            for { let at := 0 } lt(at, shl(5, count)) { at := add(at, 0x20) } {
-                mstore(add(end, at), mload(add(from, at)))
+            for { let offset := 0 } lt(offset, shl(5, count)) { offset := add(offset, 0x20) } {
+                mstore(add(end, offset), mload(add(from, offset)))
             }
             result := mod(keccak256(add(start, 0x20), add(mload(start), shl(5, count))), R)
         }
@@ -73,27 +73,27 @@ abstract contract Shared {
     function _lagrange(
         uint256[__LENGTH__] calldata signals,
         uint256 xi
-    ) private pure returns (Lagrange memory at) {
-        at.denominators = mulmod(1 << LOG_SIZE, _minus(xi, 1), R);
-        at.first = 1;
+    ) private pure returns (Lagrange memory basis) {
+        basis.denominators = mulmod(1 << LOG_SIZE, _minus(xi, 1), R);
+        basis.first = 1;
         uint256 root = 1;
         for (uint256 i = 0; i < signals.length; ++i) {
             if (i == 0) {
-                at.signals = signals[i];
+                basis.signals = signals[i];
                 continue;
             }
             root = mulmod(root, OMEGA, R);
             uint256 denominator = mulmod(1 << LOG_SIZE, _minus(xi, root), R);
-            uint256 term = mulmod(mulmod(signals[i], root, R), at.denominators, R);
-            at.signals = _timesPlus(at.signals, denominator, term);
-            at.denominators = mulmod(at.denominators, denominator, R);
-            at.first = mulmod(at.first, denominator, R);
+            uint256 term = mulmod(mulmod(signals[i], root, R), basis.denominators, R);
+            basis.signals = _timesPlus(basis.signals, denominator, term);
+            basis.denominators = mulmod(basis.denominators, denominator, R);
+            basis.first = mulmod(basis.first, denominator, R);
         }
         // solhint-disable-next-line no-inline-assembly
         assembly {
             for { let left := LOG_SIZE } left { left := sub(left, 1) } { xi := mulmod(xi, xi, R) }
         }
-        at.vanishing = _minus(xi, 1);
+        basis.vanishing = _minus(xi, 1);
     }
 
     function _minus(uint256 a, uint256 b) private pure returns (uint256 result) {

@@ -125,7 +125,7 @@ fn a_tight_budget_shrinks_the_tables() {
 #[test]
 fn a_key_larger_than_the_budget_is_streamed() {
     // Small values keep the proofs quick, and few distinct factors keep the matrices small.
-    let values = (0..70_000).map(|wire| Fr::from(wire % 251));
+    let values = (0..90_000).map(|wire| Fr::from(wire % 251));
     let circuit = Circuit::new(1, values).with_square_of_sum(|wire| Fr::from(1 + wire % 100));
     let key = circuit.key::<Bn254>(&cpu());
     let options = Options::default();

@@ -42,7 +42,7 @@ fn a_key_s_file_is_read_back_whole_and_checked() {
             (2, header, 2, "public signals among"),
             (2, header + 8, 24, "gates in 24 rows"),
             (2, header + 8, 1 << 30, "has 2^30 rows"),
-            (2, header + 8, 32, "bytes for"),
+            (2, header + 8, 32, "is damaged"),
             (2, header + 16, 17, "17 gates in 16 rows"),
             (2, header + 20 + 28, u32::MAX, "not below r"),
             (
@@ -116,7 +116,8 @@ fn a_verification_key_is_read_back_whole_and_checked() {
 #[test]
 fn every_change_to_a_proof_is_rejected() {
     for variant in VARIANTS {
-        let (key, witness) = dense(variant, 3);
+        let (circuit, witness) = shapes(1);
+        let key = dev_setup::<Bn254>(&cpu(), variant, &circuit).unwrap();
         let proof = assert_proves(&prover(&cpu(), &key), &witness);
         let (text, verifier) = (proof.to_json(), Verifier::new(key.verifying_key()));
         let read = |bytes| ProofFile::from_bytes("proof", bytes)?.parse::<Bn254>(variant);
