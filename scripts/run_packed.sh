@@ -69,12 +69,16 @@ if [[ ${1:-} == sanitize ]]; then
     for tool in "$@"; do
         # Every kernel belongs to one of these. A sanitizer loses track of launches from many threads.
         for module in curves::bn254_g1::field poly::ntt poly::sparse msm::combine ceremony::pointwise \
-            merkle each_kernel loops; do
+            msm::roots::bn254 merkle each_kernel loops poly::dense; do
             start "$tool-${module//::/-}" sanitize "$tool" "$module" "$here/suite/conformance" \
                 --test-threads 1 --skip ::cpu --skip cuda_text "$module"
         done
         start "$tool-setup" sanitize "$tool" setup "$here/proofmill" bench groth16 --device cuda \
             --log-size 6 --runs 1
+        for name in plonk fflonk; do
+            start "$tool-$name" sanitize "$tool" $name "$here/proofmill" bench $name --device cuda \
+                --log-size 6 --runs 1
+        done
         start "$tool-shockwave" sanitize "$tool" shockwave "$here/proofmill" bench shockwave --device cuda \
             --log-size 10 --runs 1
     done
@@ -87,7 +91,7 @@ else
     for device in "$@"; do
         start "$device-example" prove_example "$device"
         # A process for each module, which gives each a log and uses more cores.
-        for module in base ceremony curves groth16 loops merkle msm poly shockwave; do
+        for module in base ceremony curves groth16 loops merkle msm plonk poly shockwave; do
             start "$device-$module" run_module "$device" "$module" "${filter[@]}"
         done
         start "$device-heap" env PROOFMILL_TEST_DEVICE="$device" "$here/suite/heap" "${filter[@]}"
