@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/consensys/gnark-crypto/ecc"
 	gnark "github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/frontend"
@@ -127,7 +126,7 @@ func main() {
 		circuit, assignment = NewDense(*logSize), NewDense(*logSize)
 	}
 	var s Setup
-	setup := milliseconds(func() { s = NewSetup(ecc.BN254, circuit) })
+	setup := milliseconds(func() { s = NewQuickSetup(circuit) })
 	full := s.Witness(assignment)
 	internal, secret, public := s.CCS.GetNbVariables()
 	fmt.Printf("%d constraints, %d wires, set up in %.0f s\n", s.CCS.GetNbConstraints(), internal+secret+public, setup/1e3)

@@ -9,7 +9,6 @@ import (
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/frontend/cs/scs"
 	"github.com/consensys/gnark/logger"
-	"github.com/consensys/gnark/test/unsafekzg"
 	"github.com/rs/zerolog"
 
 	. "proofmill/internal/examples"
@@ -40,8 +39,7 @@ func measurePlonk() {
 	for i := range assignment.First {
 		assignment.First[i] = new(big.Int).Exp(big.NewInt(int64(i+2)), big.NewInt(65537), field)
 	}
-	powers, lagrange, err := unsafekzg.NewSRS(ccs)
-	Check(err)
+	powers, lagrange := NewQuickPowers(1 << *logSize)
 	pk, vk, err := plonk.Setup(ccs, powers, lagrange)
 	Check(err)
 	full := Must(frontend.NewWitness(assignment, field))

@@ -4,7 +4,9 @@ use std::fmt;
 
 use ark_ff::Field;
 use proofmill_arith::{FieldSpec, GroupSpec};
-use proofmill_device::{Devices, Error as DeviceError, ErrorExt, GpuInfo, Program, timeline};
+use proofmill_device::{
+    Devices, DevicesExt, Error as DeviceError, ErrorExt, GpuInfo, Program, timeline,
+};
 use proofmill_formats::SnarkjsCurve;
 use proofmill_msm::{Options, OptionsExt};
 use proofmill_poly::ntt::{Ntt, NttExt, Tuning};
@@ -20,6 +22,8 @@ use crate::zkey::Zkey;
 use crate::{fflonk, plonk};
 
 const SELF_TEST_LOG_SIZE: u32 = 6;
+/// Parts of the paths of the files whose loops a proof launches.
+const PLACES_OF_LOOPS: [&str; 3] = ["plonk", "dense", "memory.rs"];
 
 /// A key on the first of some devices. Any number of threads may prove with it at once.
 pub struct PreparedKey<E: SnarkjsCurve> {
@@ -32,6 +36,14 @@ impl<E: SnarkjsCurve> PreparedKey<E> {
     /// Opens `devices`, and puts on the first as much of `key` as fits and as its uses repay.
     pub fn new(devices: &Devices, key: &Zkey<E>, options: &Options) -> Result<Self> {
         let _span = timeline::span("load key");
+        // A card compiles them all at once, where the loops would each wait their turn.
+        if let Some(gpu) = devices.open()?[0].gpu().filter(|gpu| !gpu.info().is_cpu) {
+            gpu.load(&Self::programs(
+                key.verifying_key.variant,
+                gpu.info(),
+                options,
+            )?)?;
+        }
         Ok(Self {
             resident: Resident::new(devices, key, options)?,
             verifier: Verifier::new(&key.verifying_key).allow_forgeable_key(),
@@ -110,8 +122,10 @@ impl<E: SnarkjsCurve> PreparedKey<E> {
         );
         let mut programs = proofmill_msm::programs(info, &scalar, &[group], options);
         programs.extend(Ntt::<E::ScalarField>::programs(info, Tuning::default()));
-        for is_checked in [false, true] {
-            programs.extend(proofmill_loops::programs("", info, is_checked));
+        for place in PLACES_OF_LOOPS {
+            for is_checked in [false, true] {
+                programs.extend(proofmill_loops::programs(place, info, is_checked));
+            }
         }
         Ok(programs)
     }

@@ -3,7 +3,6 @@ package emulated
 import (
 	"testing"
 
-	"github.com/consensys/gnark-crypto/ecc"
 	gnark "github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/frontend"
 
@@ -12,7 +11,7 @@ import (
 )
 
 func prove(t *testing.T, circuit, assignment frontend.Circuit) {
-	s := examples.NewSetup(ecc.BN254, circuit)
+	s := examples.NewQuickSetup(circuit)
 	full := s.Witness(assignment)
 	proof, err := groth16.Prove(s.CCS, s.PK, full, groth16.WithVerifyingKey(s.VK))
 	if err == nil {
@@ -25,4 +24,9 @@ func prove(t *testing.T, circuit, assignment frontend.Circuit) {
 
 func TestECDSA(t *testing.T) {
 	prove(t, &ECDSA{}, NewECDSA())
+}
+
+func TestARecursiveVerifier(t *testing.T) {
+	circuit, assignment := NewRecursive(1)
+	prove(t, circuit, assignment)
 }

@@ -59,13 +59,14 @@ impl PtauFile {
         }
         let size = 1 << power;
         let g1_bytes = 2 * prime.len();
+        let tau_g1 = container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?;
         container.section(TAU_G2)?.items(size, 2 * g1_bytes)?;
         Ok(Self {
             name,
             curve,
             power: power as u32,
             whole: bytes,
-            tau_g1: container.section(TAU_G1)?.items(2 * size - 1, g1_bytes)?,
+            tau_g1,
             container,
         })
     }
