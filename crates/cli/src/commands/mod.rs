@@ -41,7 +41,7 @@ pub enum Command {
     #[command(subcommand)]
     Plonk(plonk::Plonk),
     /// The same with FFLONK, which is cheaper to verify in the EVM
-    #[command(subcommand)]
+    #[command(subcommand, mut_subcommands(plonk::with_files_of_fflonk))]
     Fflonk(plonk::Plonk),
     /// Make and verify zero-knowledge proofs with no trusted setup
     #[command(subcommand)]

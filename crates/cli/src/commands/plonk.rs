@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, Subcommand};
+use clap::{Arg, Command, Subcommand};
 use proofmill_engine::output::Outputs;
 use proofmill_engine::{FileKind, Source, Variant, plonk_setup};
 
@@ -14,9 +14,9 @@ use crate::flags::DeviceFlags;
 #[derive(Subcommand)]
 pub enum Plonk {
     Setup(Setup),
-    #[command(mut_args(with_final_key))]
+    #[command(mut_args(default("key", FINAL_KEY)))]
     Prove(prove::Prove),
-    #[command(name = "fullprove", mut_args(with_final_key))]
+    #[command(name = "fullprove", mut_args(default("key", FINAL_KEY)))]
     FullProve(full_prove::FullProve),
     ProveBatch(prove_batch::ProveBatch),
     Verify(verify::Verify),
@@ -24,11 +24,23 @@ pub enum Plonk {
 }
 
 /// A key is final as it comes from the setup, so its default name differs from Groth16's.
-fn with_final_key(argument: Arg) -> Arg {
-    if argument.get_id() == "key" {
-        return argument.default_value("circuit.zkey");
+const FINAL_KEY: &str = "circuit.zkey";
+
+/// Changes the default of the argument `id`, and keeps its place.
+fn default(id: &str, file: &'static str) -> impl Fn(Arg) -> Arg {
+    move |argument| match argument.get_id() == id {
+        true => argument.default_value(file),
+        false => argument,
     }
-    argument
+}
+
+/// snarkjs gives two of FFLONK's files names of their own.
+pub fn with_files_of_fflonk(command: Command) -> Command {
+    match command.get_name() {
+        "fullprove" => command.mut_args(default("inputs", "witness.json")),
+        "verify" => command.mut_args(default("key", "circuit.vkey")),
+        _ => command,
+    }
 }
 
 /// Make a circuit's proving key from a ceremony; it needs no contribution of its own

@@ -58,6 +58,7 @@ fn agrees_with_snarkjs(folder: &Folder, protocol: &str) {
         text(folder, "theirs.json")
     );
 
+    folder.write("circuit.vkey", folder.read("verification_key.json"));
     folder.snarkjs(&format!("{protocol} prove"));
     folder.run(&format!("{protocol} verify")).succeeds();
     let calldata = folder.snarkjs("zkey export soliditycalldata").stdout;
@@ -69,25 +70,14 @@ fn agrees_with_snarkjs(folder: &Folder, protocol: &str) {
     let fullprove = format!("{protocol} fullprove input.json circuit_js/circuit.wasm --device cpu");
     assert!(!folder.run(&fullprove).succeeds().stderr.contains("warning"));
     assert_eq!((without_digits(), folder.read("public.json")), theirs);
-    folder
-        .snarkjs(&format!("{protocol} verify"))
-        .prints(&["OK"]);
+    folder.snarkjs(&format!("{protocol} verify"));
 }
 
 fn arguments(folder: &Folder) -> Value {
-    let line = folder
-        .run("zkesc")
-        .succeeds()
-        .stdout
-        .replace('"', "")
-        .replace("][", "],[");
-    let list =
-        |words: &str| Value::from_iter(words.split(',').map(str::trim).filter(|it| !it.is_empty()));
-    line.trim()
-        .trim_matches(['[', ']'])
-        .split("],[")
-        .map(list)
-        .collect()
+    let line = folder.run("zkesc").succeeds().stdout;
+    let words = line.split(|it: char| !it.is_alphanumeric());
+    let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
+    json!([words[..24], words[24..]])
 }
 
 fn trial<'a>(protocol: &str, source: &'a str, build: Build, calls: &'a [Value]) -> Trial<'a> {
@@ -226,7 +216,11 @@ fn batches_prove_and_mistakes_are_named() {
             "proofmill groth16",
         ],
     );
-    folder.refuses("fflonk verify", 2, &["is for Groth16, not FFLONK"]);
+    folder.refuses(
+        "fflonk verify verification_key.json",
+        2,
+        &["is for Groth16, not FFLONK"],
+    );
     folder.remove("circuit.zkey");
     folder.write_cube_witness("wrong.wtns", 3, 1);
     for (protocol, title) in PROTOCOLS.into_iter().zip(["PLONK", "FFLONK"]) {
@@ -240,7 +234,7 @@ fn batches_prove_and_mistakes_are_named() {
             .prints(&["Every point"]);
         let (key, verify) = (
             format!("is for {title}, not Groth16"),
-            format!("{protocol} verify"),
+            format!("{protocol} verify verification_key.json"),
         );
         folder.refuses(
             "groth16 prove circuit.zkey",
@@ -261,11 +255,7 @@ fn batches_prove_and_mistakes_are_named() {
             format!("{protocol} prove-batch circuit.zkey {protocol} wrong.wtns witness.wtns");
         folder.run(&batch).fails(1, &["wrong.wtns"]);
         let made = |kind| format!("{protocol}/witness.{kind}.json");
-        let line = format!(
-            "{verify} verification_key.json {} {}",
-            made("public"),
-            made("proof")
-        );
+        let line = format!("{verify} {} {}", made("public"), made("proof"));
         folder.run(&line).succeeds();
         folder.write(&made("public"), r#"["36", "5"]"#);
         folder.refuses(&line, 1, &["not valid"]);

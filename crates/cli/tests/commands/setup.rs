@@ -82,21 +82,24 @@ fn keys_of_every_shape_are_those_of_snarkjs() {
     }
 }
 
+fn agrees_at_size(curve: &str, log_size: u32, power: u32) {
+    let folder = Folder::compiled("cube", curve);
+    pad_cube(&folder, 5, (1 << log_size) - 3);
+    throwaway(&folder, power);
+    agrees(&folder, &["cpu"]);
+}
+
 /// From 2^15 rows up, snarkjs hashes one point too many. A ceremony of just that size lacks it.
 #[test]
 fn the_circuit_hash_has_the_quirks_of_snarkjs() {
-    let cases = [
-        ("bn128", 14, 14),
-        ("bn128", 15, 15),
-        ("bn128", 15, 16),
-        ("bls12381", 15, 15),
-    ];
-    for (curve, log_size, power) in cases {
-        let folder = Folder::compiled("cube", curve);
-        pad_cube(&folder, 5, (1 << log_size) - 3);
-        throwaway(&folder, power);
-        agrees(&folder, &["cpu"]);
-    }
+    agrees_at_size("bn128", 15, 15);
+}
+
+#[test]
+fn the_circuit_hash_has_those_quirks_only_where_snarkjs_does() {
+    agrees_at_size("bn128", 14, 14);
+    agrees_at_size("bn128", 15, 16);
+    agrees_at_size("bls12381", 15, 15);
 }
 
 #[test]

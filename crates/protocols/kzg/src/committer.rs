@@ -65,7 +65,10 @@ impl<E: PairingCurve> Committer<E> {
         let (len, powers) = (coefficients.degree() + 1, self.max_degree + 1);
         let room = if len > powers / 2 { powers } else { len };
         let on = Loops::new(&self.devices)?;
-        let on = on.for_size(room);
+        // A sixteenth more is for the carries. Without room on the device, the quotient is streamed to it.
+        let claim =
+            (on.for_size(room)).reserve_if_spare((room + room / 16) * size_of::<E::ScalarField>());
+        let on = claim.as_ref().map_or(Loops::host(), |_| on.for_size(room));
         let mut quotient = on.upload(&coefficients.padded(room))?;
         let value = evaluate(on, &quotient, point)?;
         divide(on, &mut quotient, 0..len, 1, point)?;

@@ -39,7 +39,9 @@ fn keys_of_plonk_and_fflonk_are_served() {
         service
             .folder
             .write("public.json", proved["publicSignals"].to_string());
-        service.folder.snarkjs(&format!("{name} verify"));
+        service
+            .folder
+            .snarkjs(&format!("{name} verify verification_key.json"));
 
         let verify = |proved: &serde_json::Value| {
             service.post(&format!("{name}/verify"), JSON, proved.to_string())

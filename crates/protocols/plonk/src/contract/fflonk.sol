@@ -49,7 +49,7 @@ contract FflonkVerifier {
     }
 
     /// @notice Whether the proof is valid for these public signals
-    /// @dev Too little gas also gives false or reverts, and a point off the curve uses up nearly all the gas.
+    /// @dev Too little gas also gives false, or reverts.
     /// @param proof Its four points, then its fifteen evaluations and an inverse
     /// @param pubSignals The circuit's outputs, then its public inputs
     /// @return True only for a valid proof

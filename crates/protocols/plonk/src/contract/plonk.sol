@@ -37,7 +37,7 @@ contract PlonkVerifier {
     }
 
     /// @notice Whether the proof is valid for these public signals
-    /// @dev Too little gas also gives false or reverts, and a point off the curve uses up nearly all the gas.
+    /// @dev Too little gas also gives false, or reverts.
     /// @param _proof Its nine points, then its six evaluations
     /// @param _pubSignals The circuit's outputs, then its public inputs
     /// @return True only for a valid proof

@@ -7,6 +7,9 @@ abstract contract Shared {
     // The order of the groups. A number and that number plus R would act alike.
     uint256 private constant R =
         21888242871839275222246405745257275088548364400416034343698204186575808495617;
+    // The prime of the coordinates.
+    uint256 private constant Q =
+        21888242871839275222246405745257275088696311157297823662689037894645226208583;
 
     // The domain is the 2^LOG_SIZE powers of OMEGA. K1 and K2 shift it for the second and third columns.
     uint256 private constant LOG_SIZE = __LOG_SIZE__;
@@ -15,7 +18,7 @@ abstract contract Shared {
     uint256 private constant K2 = __K2__;
     uint256 private constant SIGNALS = __COUNT__;
 
-    // The precompiles of EIP-196 and EIP-197. They refuse unreduced coordinates and points off the curve.
+    // The precompiles of EIP-196 and EIP-197.
     uint256 private constant ADD = 6;
     uint256 private constant MULTIPLY = 7;
     uint256 private constant PAIRING = 8;
@@ -41,6 +44,8 @@ abstract contract Shared {
         uint256 vanishing;
     }
 
+    // Whether every number is reduced, and every point on the curve or the identity. A precompile would
+    // refuse the others too, but only by using up the gas.
     function _areInRange(
         uint256[24] memory proof,
         uint256 firstScalar,
@@ -48,7 +53,19 @@ abstract contract Shared {
     ) private pure returns (bool valid) {
         valid = signals.length == SIGNALS;
         for (uint256 i = 0; i < signals.length; ++i) valid = valid && signals[i] < R;
-        for (uint256 i = firstScalar; i < 24; ++i) valid = valid && proof[i] < R;
+        // solhint-disable-next-line no-inline-assembly
+        assembly {
+            let word := proof
+            for {} lt(word, add(proof, shl(5, firstScalar))) { word := add(word, 0x40) } {
+                let x := mload(word)
+                let y := mload(add(word, 0x20))
+                let fits := eq(mulmod(y, y, Q), addmod(mulmod(mulmod(x, x, Q), x, Q), 3, Q))
+                valid := and(valid, or(iszero(or(x, y)), and(fits, and(lt(x, Q), lt(y, Q)))))
+            }
+            for {} lt(word, add(proof, 0x300)) { word := add(word, 0x20) } {
+                valid := and(valid, lt(mload(word), R))
+            }
+        }
     }
 
     // The hash of `start` and of `count` words of the proof.

@@ -1,4 +1,4 @@
-//! Reading a key. The powers of τ stay in the file, and the stored values are never touched.
+//! Reading a key. The powers of τ stay in the file, and of each polynomial's stored values only the first is read.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -209,6 +209,13 @@ impl ZkeyFile {
                     section,
                     "has a coefficient that is not below r",
                 ));
+            }
+            // The first stored value is p(1). A changed coefficient would break every gate, and the
+            // witness would take the blame.
+            let sum: F = coefficients.par_iter().with_min_len(PER_TASK).sum();
+            if sum != F::from_limb_bytes(&bytes[length..][..size_of::<F>()]) {
+                let problem = "has coefficients that do not give its values";
+                return Err(Cause::malformed(section, problem));
             }
         }
         Ok(fixed)

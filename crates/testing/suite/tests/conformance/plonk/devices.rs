@@ -51,6 +51,21 @@ fn a_device_that_errs_is_left_or_blamed_and_never_believed() {
 }
 
 #[test]
+fn a_changed_coefficient_is_refused_with_the_key() {
+    for variant in VARIANTS {
+        let clean = to_bytes(&dense(variant, 4).0);
+        for polynomial in 7..=12 {
+            let mut bytes = clean.clone();
+            let at = section(&bytes, polynomial);
+            bytes[at + 32] ^= 1;
+            let file = ZkeyFile::from_bytes("key", bytes.into()).unwrap();
+            let message = file.parse::<Bn254>().err().unwrap().to_string();
+            assert!(message.contains("do not give its values"), "{message}");
+        }
+    }
+}
+
+#[test]
 fn a_damaged_key_is_blamed_and_the_device_is_kept() {
     for (variant, powers) in VARIANTS.into_iter().zip([14, 16]) {
         let (key, witness) = dense(variant, 4);

@@ -11,7 +11,9 @@ use proofmill_arith::PairingCurve;
 use proofmill_device::Devices;
 use proofmill_kzg::{Committer, Opening, Polynomial, Verifier};
 use proofmill_msm::Options;
-use proofmill_testkit::{awkward_values, cpu, on_each_backend, random_values, rng};
+use proofmill_testkit::{
+    accelerator_name, awkward_values, cpu, on_each_backend, random_values, rng,
+};
 
 type Dense<E> = DensePolynomial<<E as Pairing>::ScalarField>;
 type Peer<E> = KZG10<E, Dense<E>>;
@@ -119,4 +121,18 @@ on_each_backend! {
 #[test]
 fn on_bls12_381() {
     agree_over_an_arkworks_string::<Bls12_381>(&cpu());
+}
+
+#[test]
+fn a_polynomial_that_fills_the_budget_is_opened() {
+    const LEN: usize = 1 << 15;
+    let string = arkworks_string::<Bn254>(200);
+    let powers = Vec::from_iter(string.powers_of_g.into_iter().cycle().take(LEN));
+    let polynomial = Dense::<Bn254>::from_coefficients_vec(random_values(LEN, &mut rng(5)));
+    let small = accelerator_name().parse::<Devices>().unwrap();
+    let [expected, found] = [cpu(), small.with_memory(32 * LEN)].map(|on| {
+        let committer = Committer::<Bn254>::new(&on, &powers, &Options::default()).unwrap();
+        committer.open(&polynomial, 7.into()).unwrap()
+    });
+    assert_eq!(found, expected);
 }
