@@ -86,9 +86,9 @@ circuits() {
 
 plonk() {
     for name in plonk fflonk; do
-        bench $name --log-size 20 --runs 9
-        bench $name --log-size 20 --runs 3 -v --trace "$results/$name.json"
-        bench $name --log-size 20 --runs 3 --memory 2G
+        bench "$name" --log-size 20 --runs 9
+        bench "$name" --log-size 20 --runs 3 -v --trace "$results/$name.json"
+        bench "$name" --log-size 20 --runs 3 --memory 2G
     done
 }
 
