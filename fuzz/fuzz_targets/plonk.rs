@@ -14,7 +14,7 @@ fn read(bytes: &[u8]) -> Outcome {
     }
     let key = ZkeyFile::from_bytes("input", bytes.to_vec().into())?.parse::<Bn254>()?;
     if is_sampled(bytes) {
-        Prover::new(&Devices::cpu(), &key, &Options::default().uses(1))?.prove(cube_witness())?;
+        Prover::new(&Devices::cpu(), &key, &Options::default().uses(1))?.prove(&cube_witness())?;
     }
     Ok(())
 }
