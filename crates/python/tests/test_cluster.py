@@ -83,17 +83,7 @@ def describe_workers(loaded):
     return loaded._team.gather(describe, [None] * 3)
 
 
-def test_a_pool_takes_a_key_of_plonk_and_shards_do_not(cluster, tmp_path):
-    cube = Circuit.compile("cube", "bn128", tmp_path, "plonk")
-    witness = write_wtns(tmp_path / "3.wtns", cube_witness(3))
-    (outcome,) = ProverPool(cluster, cube.key).prove_many([witness], tmp_path / "out")
-    paths = outcome.proof_path, outcome.public_path
-    proof = [json.loads(path.read_text()) for path in paths]
-    assert_snarkjs_accepts(cube.verification_key, [proof])
-    with pytest.raises(proofmill.Error, match="only a Groth16 key"):
-        ShardedProver(cluster, cube.key)
-
-
+# This needs free cards, so it comes before any test that uses `cluster`.
 def test_the_manual_joins_a_cluster(nodes, tmp_path):
     (example,) = [code for code in python_examples("cluster.md") if "address" in code]
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
@@ -183,6 +173,17 @@ def test_workers_prove_input_files_and_json_lines(cluster, mix, bls_cube, tmp_pa
     assert_snarkjs_accepts(mix.verification_key, proofs)
     with pytest.raises(proofmill.MismatchError):
         ProverPool(cluster, mix.key, bls_cube.generator)
+
+
+def test_a_pool_takes_a_key_of_plonk_and_shards_do_not(cluster, tmp_path):
+    cube = Circuit.compile("cube", "bn128", tmp_path, "plonk")
+    witness = write_wtns(tmp_path / "3.wtns", cube_witness(3))
+    (outcome,) = ProverPool(cluster, cube.key).prove_many([witness], tmp_path / "out")
+    paths = outcome.proof_path, outcome.public_path
+    proof = [json.loads(path.read_text()) for path in paths]
+    assert_snarkjs_accepts(cube.verification_key, [proof])
+    with pytest.raises(proofmill.Error, match="only a Groth16 key"):
+        ShardedProver(cluster, cube.key)
 
 
 def test_shards_prove_from_inputs(sharded, mix, bls_cube):
