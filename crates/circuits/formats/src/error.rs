@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::{CurveId, FileKind, Protocol};
+use crate::{CurveId, FileKind};
 
 /// A file that could not be read, used or written. It displays as file, cause and remedy.
 #[derive(Debug, thiserror::Error)]
@@ -88,12 +88,12 @@ pub enum Cause {
     #[error("is for {0}, not Groth16; use the commands of `proofmill {name}`", name = .0.to_lowercase())]
     NotGroth16(&'static str),
     /// It belongs to another of snarkjs's protocols than PLONK or FFLONK, whichever was asked for.
-    #[error("is for {found}, not {expected}; use the commands of `proofmill {}`", found.name())]
+    #[error("is for {found}, not {expected}; use the commands of `proofmill {}`", found.to_lowercase())]
     OtherProtocol {
         /// What was asked for.
-        expected: Protocol,
+        expected: &'static str,
         /// What the file is for.
-        found: Protocol,
+        found: &'static str,
     },
     /// It belongs to none of snarkjs's protocols.
     #[error("is for an unknown protocol; make it again for Groth16, PLONK or FFLONK")]

@@ -83,8 +83,8 @@ impl Protocol {
         match expected {
             Self::Groth16 => Cause::NotGroth16(self.title()),
             _ => Cause::OtherProtocol {
-                expected,
-                found: self,
+                expected: expected.title(),
+                found: self.title(),
             },
         }
     }

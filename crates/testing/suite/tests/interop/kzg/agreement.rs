@@ -125,7 +125,7 @@ fn on_bls12_381() {
 
 #[test]
 fn a_polynomial_that_fills_the_budget_is_opened() {
-    const LEN: usize = 1 << 15;
+    const LEN: usize = 1 << 16;
     let string = arkworks_string::<Bn254>(200);
     let powers = Vec::from_iter(string.powers_of_g.into_iter().cycle().take(LEN));
     let polynomial = Dense::<Bn254>::from_coefficients_vec(random_values(LEN, &mut rng(5)));
