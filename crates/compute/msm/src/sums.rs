@@ -51,7 +51,7 @@ impl Partial {
     }
 
     /// Horner's rule, from the point of the greatest weight down.
-    fn evaluate<C: Curve>(&self) -> Bucket<C> {
+    pub fn evaluate<C: Curve>(&self) -> Bucket<C> {
         let size = size_of::<C::BaseField>();
         let point = |bytes: &[u8]| {
             let [x, y, zz, zzz] =

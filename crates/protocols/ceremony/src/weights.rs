@@ -1,21 +1,45 @@
 //! Random weights, by which one sum tests a whole list of points.
 //!
-//! All come from two scalars ρ and σ that are drawn afresh from the operating system, and have a scalar's whole
-//! width. Each test is an identity between polynomials in ρ and σ of a degree below 2^33, so a false list passes with
-//! a probability below 2^−220. Powers of ρ have two advantages over independent weights. One sum, and not two, tests
-//! a list's ratio. And their NTT has a closed form, so any part of it can be had without the rest.
+//! All are drawn afresh from the operating system. Where two lists are compared point by point, the weights are
+//! independent and of half a scalar's width, which halves the sums, and a false list passes with a probability of
+//! 2^−129. Where an NTT lies between them, the weights come from two whole scalars ρ and σ, since the NTT of powers
+//! has a closed form and any part of it can be had without the rest. Each such test is an identity between
+//! polynomials in ρ and σ of a degree below 2^33, so a false list passes with a probability below 2^−220.
 
 use ark_ff::batch_inversion;
 use proofmill_arith::Scalar;
 use proofmill_formats::root_of_unity;
-use rand::SeedableRng;
 use rand::rngs::{OsRng, StdRng};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha20Rng;
 
 use crate::error::Result;
 
 /// Fills a slice with the weights from an index on.
 pub(crate) type Weights<'a, F> = &'a (dyn Fn(usize, &mut [F]) + Sync);
 
+/// Independent weights of 129 bits.
+pub(crate) struct Independent(ChaCha20Rng);
+
+impl Independent {
+    pub fn new() -> Result<Self> {
+        Ok(Self(ChaCha20Rng::from_rng(OsRng)?))
+    }
+
+    /// A weight depends on its index alone, since it takes its own five words of the stream.
+    pub fn fill<F: Scalar>(&self, start: usize, weights: &mut [F]) {
+        let mut stream = self.0.clone();
+        stream.set_word_pos(5 * start as u128);
+        for weight in weights {
+            let (low, high, top): (u64, u64, u32) = stream.r#gen();
+            let mut integer = F::BigInt::default();
+            integer.as_mut()[..3].copy_from_slice(&[low, high, u64::from(top & 1)]);
+            *weight = F::from_bigint(integer).expect("a ceremony's scalars have over 250 bits");
+        }
+    }
+}
+
+/// The weights that come from ρ and σ.
 pub(crate) struct Probe<F> {
     pub rho: F,
     sigma: F,
@@ -127,5 +151,32 @@ fn series<F: Scalar>(factor: F, first: F, ratio: F, terms: usize, sums: &mut [F]
     for sum in sums {
         *sum *= beyond - factor;
         beyond *= beyond_ratio;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use ark_bn254::Fr;
+    use ark_ff::{AdditiveGroup, BigInteger, PrimeField};
+
+    use super::*;
+
+    #[test]
+    fn independent_weights_are_wide_and_depend_on_their_index_alone() {
+        let independent = Independent(ChaCha20Rng::seed_from_u64(1));
+        let [mut whole, mut parts] = [[Fr::ZERO; 200]; 2];
+        independent.fill(0, &mut whole);
+        for (index, part) in parts.chunks_mut(7).enumerate() {
+            independent.fill(7 * index, part);
+        }
+        assert_eq!(whole, parts);
+        assert_eq!(BTreeSet::from(whole).len(), 200);
+        for bit in 0..130 {
+            let set = whole.iter().filter(|it| it.into_bigint().get_bit(bit));
+            let expected = if bit < 129 { 70..130 } else { 0..1 };
+            assert!(expected.contains(&set.count()), "bit {bit}");
+        }
     }
 }

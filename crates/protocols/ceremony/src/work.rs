@@ -109,6 +109,18 @@ impl Run<'_> {
         start: usize,
         weights: Weights<'_, C::ScalarField>,
     ) -> Result<Projective<C>> {
+        let sum = self.uncounted_sum(points, start, weights)?;
+        self.advance(cost::SUM, size_of_val(points))?;
+        Ok(sum)
+    }
+
+    /// [`Self::sum`] for a caller that counts the progress itself.
+    pub fn uncounted_sum<C: Curve>(
+        &self,
+        points: &[Affine<C>],
+        start: usize,
+        weights: Weights<'_, C::ScalarField>,
+    ) -> Result<Projective<C>> {
         let weighing = timeline::span("draw weights");
         let mut scalars = parallel::map(points.len(), WEIGHTS, |_| C::ScalarField::ZERO);
         parallel::for_each_part(&mut scalars, WEIGHTS, &|first, part| {
@@ -124,20 +136,25 @@ impl Run<'_> {
         if sum == Projective::<C>::ZERO {
             sum = proofmill_msm::msm(&Devices::cpu(), points, &scalars)?;
         }
-        self.advance(cost::SUM, size_of_val(points))?;
         Ok(sum)
     }
 
-    /// [`Self::sum`] for points that the device computed, which are first checked to be in their group.
+    /// Checks that points which the device computed are in their group.
+    pub fn check_results<C: Curve>(&self, points: &[Affine<C>]) -> Result<()> {
+        match are_in_group(points)? {
+            true => Ok(()),
+            false => Err(self.miscalculated()),
+        }
+    }
+
+    /// [`Self::check_results`], and then [`Self::sum`].
     pub fn sum_of_results<C: Curve>(
         &self,
         points: &[Affine<C>],
         start: usize,
         weights: Weights<'_, C::ScalarField>,
     ) -> Result<Projective<C>> {
-        if !are_in_group(points)? {
-            return Err(self.miscalculated());
-        }
+        self.check_results(points)?;
         self.sum(points, start, weights)
     }
 

@@ -7,12 +7,15 @@ mod buckets;
 mod plan;
 mod task;
 
+use std::collections::BTreeMap;
+
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use self::plan::Workload;
 use self::task::Task;
 use crate::column::HostPoints;
+use crate::scalars::Class;
 use crate::settings::Plan;
 use crate::sums::Partial;
 
@@ -27,7 +30,7 @@ pub(crate) fn sums(
     manual: &Plan,
 ) -> Vec<Partial> {
     let ops = &columns[0].curve.scalars;
-    let decomposer = plan::decomposer(columns, scalars.len() / ops.field.bytes(), manual);
+    let decomposer = plan::decomposer(columns, scalars, manual);
     let terms = ops.terms(scalars, indices, decomposer);
 
     let mut tasks = Vec::new();
@@ -56,4 +59,33 @@ pub(crate) fn sums(
     (found.into_par_iter().zip(columns))
         .map(|(points, column)| column.curve.sum(points.into_inner()))
         .collect()
+}
+
+/// For each window, of at most `widest` bits, the sum of `points` times their signed digits in it. No scalar is
+/// split, so the points may lie outside the subgroup.
+pub(crate) fn window_sums(points: &HostPoints<'_>, scalars: &[u8], widest: usize) -> Vec<Partial> {
+    let terms = points.curve.scalars.terms(scalars, None, None);
+    let workload = |class: &Class| Workload {
+        group: points.group(),
+        terms: class.len() as f64,
+        bits: class.bits,
+        halves: 1,
+        columns: 1,
+    };
+    let best = (terms.classes().next()).map(|class| workload(class).best(None).0);
+    let window = best.map_or(widest, |best| best.window.min(widest));
+    // A class that is narrower than the window has one digit, which is the same in any window that holds it.
+    let tasks =
+        (terms.classes()).flat_map(|class| Task::all(class, workload(class).best(Some(window)).0));
+    let tasks = Vec::from_iter(tasks);
+    let found: Vec<_> = (tasks.par_iter().flat_map_iter(|task| task.run(points))).collect();
+
+    let mut windows = BTreeMap::<_, Vec<_>>::new();
+    for mut weighted in found {
+        let position = weighted.bit / window;
+        weighted.bit %= window;
+        windows.entry(position).or_default().push(weighted);
+    }
+    let sum = |weighted| points.curve.sum(weighted);
+    windows.into_values().map(sum).collect()
 }

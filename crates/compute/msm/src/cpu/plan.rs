@@ -148,14 +148,21 @@ pub(super) fn presence(points: &HostPoints<'_>) -> f64 {
 /// What splits the scalars, if that pays or is asked for, and every curve has GLV's map.
 pub(super) fn decomposer(
     columns: &[HostPoints<'_>],
-    terms: usize,
+    scalars: &[u8],
     manual: &Plan,
 ) -> Option<&'static GlvDecomposer> {
+    let ops = &columns[0].curve.scalars;
+    let terms = scalars.len() / ops.field.bytes();
+    let whole = ops.field.bits() - 1;
+    // Scalars of one limb are never split. If the sample has no others, any that it missed count as whole.
+    let longest = Some(ops.longest_sample(scalars)).filter(|bits| *bits > u64::BITS as usize);
+    // A split gives two halves of a whole scalar, however short the scalar was.
+    let bits = [longest.unwrap_or(whole), whole / 2];
     let seconds = |halves: usize| -> f64 {
         let workload = |points: &HostPoints<'_>| Workload {
             group: points.group(),
             terms: terms as f64,
-            bits: (points.curve.scalars.field.bits() - 1) / halves,
+            bits: bits[halves - 1],
             halves,
             columns: columns.len(),
         };

@@ -34,6 +34,14 @@ impl ScalarOps {
         Profile::of_lengths(&|index| (self.magnitude_bits)(sample(index)))
     }
 
+    /// The length of the longest magnitude in a sample of `scalars`.
+    pub fn longest_sample(&self, scalars: &[u8]) -> usize {
+        let size = self.field.bytes();
+        let positions = (0..SAMPLES).map(|sample| sample_position(sample, scalars.len() / size));
+        let samples = positions.filter_map(|position| scalars.chunks_exact(size).nth(position));
+        samples.map(self.magnitude_bits).max().unwrap_or(0) as usize
+    }
+
     /// The profile of [`SAMPLES`] scalars that have been sampled already.
     pub fn profile_of_samples(&self, samples: &[u8]) -> Profile {
         let size = samples.len() / SAMPLES;

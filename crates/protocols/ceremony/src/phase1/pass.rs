@@ -16,10 +16,10 @@ use super::resumable::Resumable;
 use crate::Hash;
 use crate::encoding::Encoding;
 use crate::error::{Check, Result, Verdict, ensure};
-use crate::job::Run;
+use crate::job::{Run, cost};
 use crate::knowledge::{check_ratios, from_generator};
 use crate::list::List;
-use crate::weights::{Probe, power};
+use crate::weights::Independent;
 use crate::work::{overlapped, write};
 
 /// Where a pass puts the points: in a response's hash, and in a file.
@@ -77,21 +77,22 @@ impl<'a> Sink<'a> {
     }
 }
 
-/// What a pass keeps of one list.
-struct Digest<C: Curve> {
-    /// The first two points, or the only one twice.
+/// What a pass keeps of n successive points of a list, where n is the number of powers in G2.
+struct Stretch<C: Curve> {
+    /// The first two points. The identity stands for a second that the list lacks.
     start: [Affine<C>; 2],
-    /// The same random sum over all points but the last, and over all but the first.
-    shifted: [Affine<C>; 2],
+    /// Under the same random weights in every stretch.
+    sum: Affine<C>,
 }
 
 /// What a pass keeps of an accumulator.
 pub(super) struct Summary<E: PairingCurve> {
-    tau_g1: Digest<E::G1Curve>,
-    tau_g2: Digest<E::G2Curve>,
-    alpha: Digest<E::G1Curve>,
-    beta: Digest<E::G1Curve>,
-    beta_g2: Digest<E::G2Curve>,
+    /// From the powers 0, 1 and n − 1, which between them cover all 2n − 1.
+    tau_g1: [Stretch<E::G1Curve>; 3],
+    tau_g2: Stretch<E::G2Curve>,
+    alpha: Stretch<E::G1Curve>,
+    beta: Stretch<E::G1Curve>,
+    beta_g2: Stretch<E::G2Curve>,
 }
 
 impl<E: PairingCurve> Summary<E> {
@@ -108,20 +109,26 @@ impl<E: PairingCurve> Summary<E> {
             lists,
             secrets,
             sink,
-            probe: Probe::new()?,
+            weights: Independent::new()?,
         };
+        let n = lists.shape.len(Part::TauG2);
+        let tau_g1 = pass.stretches(Part::TauG1, [0, 1, n - 1])?;
+        let [tau_g2] = pass.stretches(Part::TauG2, [0])?;
+        let [alpha] = pass.stretches(Part::Alpha, [0])?;
+        let [beta] = pass.stretches(Part::Beta, [0])?;
+        let [beta_g2] = pass.stretches(Part::BetaG2, [0])?;
         Ok(Self {
-            tau_g1: pass.digest(Part::TauG1)?,
-            tau_g2: pass.digest(Part::TauG2)?,
-            alpha: pass.digest(Part::Alpha)?,
-            beta: pass.digest(Part::Beta)?,
-            beta_g2: pass.digest(Part::BetaG2)?,
+            tau_g1,
+            tau_g2,
+            alpha,
+            beta,
+            beta_g2,
         })
     }
 
     pub fn anchors(&self) -> Anchors<E> {
         Anchors {
-            tau_g1: self.tau_g1.start[1],
+            tau_g1: self.tau_g1[0].start[1],
             tau_g2: self.tau_g2.start[1],
             alpha_g1: self.alpha.start[0],
             beta_g1: self.beta.start[0],
@@ -130,39 +137,32 @@ impl<E: PairingCurve> Summary<E> {
     }
 
     /// Checks that the lists are the ones that their anchors determine.
+    ///
+    /// The first n + 1 points in G1 must each be τ times the one before. Then every stretch in G1 must be its own
+    /// first point times the powers in G2. The stretch from 0 so tests those powers, and they test the others.
     pub fn check(&self) -> Verdict {
         let _span = timeline::span("check ratios");
         ensure(
-            self.tau_g1.start[0] == Affine::generator(),
+            self.tau_g1[0].start[0] == Affine::generator(),
             Check::Generator(Part::TauG1.name()),
         )?;
         ensure(
             self.tau_g2.start[0] == Affine::generator(),
             Check::Generator(Part::TauG2.name()),
         )?;
-        let Anchors { tau_g1, tau_g2, .. } = self.anchors();
+        let [low, shifted, high] = &self.tau_g1;
         let powers = |part: Part| Check::Powers(part.name());
+        let against_g2 = |stretch: &Stretch<E::G1Curve>, part: Part| {
+            let in_g2 = from_generator(self.tau_g2.sum);
+            ([stretch.start[0], stretch.sum], in_g2, powers(part))
+        };
+        let tau = from_generator(self.tau_g2.start[1]);
         check_ratios::<E>(&[
-            (
-                self.tau_g1.shifted,
-                from_generator(tau_g2),
-                powers(Part::TauG1),
-            ),
-            (
-                from_generator(tau_g1),
-                self.tau_g2.shifted,
-                powers(Part::TauG2),
-            ),
-            (
-                self.alpha.shifted,
-                from_generator(tau_g2),
-                powers(Part::Alpha),
-            ),
-            (
-                self.beta.shifted,
-                from_generator(tau_g2),
-                powers(Part::Beta),
-            ),
+            ([low.sum, shifted.sum], tau, powers(Part::TauG1)),
+            against_g2(low, Part::TauG2),
+            against_g2(high, Part::TauG1),
+            against_g2(&self.alpha, Part::Alpha),
+            against_g2(&self.beta, Part::Beta),
         ])
     }
 }
@@ -172,15 +172,20 @@ struct Pass<'a, 'b, F> {
     lists: &'a Accumulator,
     secrets: Option<&'a [F]>,
     sink: Option<&'a mut Sink<'b>>,
-    probe: Probe<F>,
+    weights: Independent,
 }
 
 impl<F: Scalar> Pass<'_, '_, F> {
-    fn digest<C: Curve<ScalarField = F>>(&mut self, part: Part) -> Result<Digest<C>> {
+    /// Goes through one list, and keeps the stretches that start at `offsets`.
+    fn stretches<C: Curve<ScalarField = F>, const N: usize>(
+        &mut self,
+        part: Part,
+        offsets: [usize; N],
+    ) -> Result<[Stretch<C>; N]> {
         let Self {
             run,
             secrets,
-            probe,
+            weights,
             sink,
             ..
         } = self;
@@ -206,34 +211,37 @@ impl<F: Scalar> Pass<'_, '_, F> {
             }
             Ok(points)
         };
-        let mut start = [Affine::identity(); 2];
-        let mut last = Affine::identity();
-        let mut sum = Projective::ZERO;
-        let weights = |first: usize, weights: &mut [F]| probe.powers(first, weights);
-        overlapped(list.len(), run.job.chunk, &produce, &mut |first,
-                                                              points: Vec<
-            Affine<C>,
-        >| {
-            last = points[points.len() - 1];
-            if first == 0 {
-                start = [points[0], *points.get(1).unwrap_or(&last)];
+        let n = self.lists.shape.len(Part::TauG2);
+        let weights = |first: usize, part: &mut [F]| weights.fill(first, part);
+        let mut kept = offsets.map(|_| ([Affine::identity(); 2], Projective::ZERO));
+        let mut weigh = |first: usize, points: &[Affine<C>]| {
+            if secrets.is_some() {
+                run.check_results(points)?;
             }
+            for (offset, (start, sum)) in offsets.iter().zip(&mut kept) {
+                let skipped = offset.saturating_sub(first);
+                let end = (offset + n).saturating_sub(first).min(points.len());
+                if skipped >= end {
+                    continue;
+                }
+                let (within, points) = (first + skipped - offset, &points[skipped..end]);
+                for (place, point) in start.iter_mut().skip(within).zip(points) {
+                    *place = *point;
+                }
+                *sum += run.uncounted_sum(points, within, &weights)?;
+            }
+            run.advance(cost::SUM, size_of_val(points))
+        };
+        let mut consume = |first: usize, points: Vec<Affine<C>>| {
             let ends_list = first + points.len() == list.len();
-            let (written, more) = parallel::join(
-                || {
-                    sink.as_mut()
-                        .map_or(Ok(()), |sink| sink.put(&points, ends_list))
-                },
-                || match secrets {
-                    Some(_) => run.sum_of_results(&points, first, &weights),
-                    None => run.sum(&points, first, &weights),
-                },
-            );
-            sum += more?;
-            written
-        })?;
-        let without_last = (sum - last * power(probe.rho, list.len() - 1)) * probe.rho;
-        let shifted = [without_last, sum - start[0]].map(|sum| sum.into_affine());
-        Ok(Digest { start, shifted })
+            let put = || (sink.as_mut()).map_or(Ok(()), |sink| sink.put(&points, ends_list));
+            let (written, weighed) = parallel::join(put, || weigh(first, &points));
+            weighed.and(written)
+        };
+        overlapped(list.len(), run.job.chunk, &produce, &mut consume)?;
+        Ok(kept.map(|(start, sum)| Stretch {
+            start,
+            sum: sum.into_affine(),
+        }))
     }
 }

@@ -22,7 +22,7 @@ use crate::job::{Draft, Job, Run, cost};
 use crate::knowledge::{Knowledge, check_ratios, times_secret};
 use crate::list::List;
 use crate::note::Contribution;
-use crate::weights::Probe;
+use crate::weights::Independent;
 use crate::work::{overlapped, write};
 
 /// Writes `key` with one more contribution.
@@ -146,8 +146,9 @@ impl<E: SnarkjsCurve> Update<E> {
             run.scale(&mut new, terms)?;
             Ok([old, new])
         };
-        let probe = Probe::new()?;
-        let weights = |start: usize, weights: &mut [E::ScalarField]| probe.powers(start, weights);
+        let independent = Independent::new()?;
+        let weights =
+            |start: usize, weights: &mut [E::ScalarField]| independent.fill(start, weights);
         let mut sums = [Projective::ZERO; 2];
         overlapped(
             list.len(),

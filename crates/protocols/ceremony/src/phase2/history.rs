@@ -206,9 +206,9 @@ impl<E: PairingCurve> History<E> {
     }
 }
 
-/// Checks that two points of their groups are the same multiple of the generators, and not zero.
+/// Checks that two points of their groups are the same multiple of the generators. That it is not zero is checked
+/// where a key is opened, and in each record.
 pub(super) fn check_delta<E: PairingCurve>((in_g1, in_g2): Delta<E>) -> Verdict {
     let check = Check::LastRecord("delta in G2");
-    ensure(!in_g1.is_zero(), check.clone())?;
     check_ratios::<E>(&[(from_generator(in_g1), from_generator(in_g2), check)])
 }

@@ -19,7 +19,7 @@ use crate::knowledge::{check_ratios, from_generator};
 use crate::list::List;
 use crate::note::Contribution;
 use crate::phase1::Ptau;
-use crate::weights::{Probe, power};
+use crate::weights::{Independent, Probe, power};
 
 /// What a valid `.zkey` file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,13 +158,14 @@ fn check_quotients<E: SnarkjsCurve>(
     first_l: &List<E::G1Curve>,
     powers: &List<E::G1Curve>,
 ) -> Result<()> {
-    let probe = Probe::<E::ScalarField>::new()?;
-    let by_powers = |start: usize, weights: &mut [E::ScalarField]| probe.powers(start, weights);
+    let independent = Independent::new()?;
+    let weights = |start: usize, weights: &mut [E::ScalarField]| independent.fill(start, weights);
     let l = [
-        run.weigh(&key.list(C)?, &by_powers)?,
-        run.weigh(first_l, &by_powers)?,
+        run.weigh(&key.list(C)?, &weights)?,
+        run.weigh(first_l, &weights)?,
     ];
 
+    let probe = Probe::<E::ScalarField>::new()?;
     // The sum of ρ^i (τ^(n + i) − τ^i) for i below n − 1.
     let n = key.key.domain_size;
     let factors = [

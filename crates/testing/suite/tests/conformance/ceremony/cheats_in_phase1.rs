@@ -146,7 +146,7 @@ fn the_lists_are_the_ones_that_the_records_lead_to() {
             continue;
         }
         let last = if id == 2 { 6 } else { 3 };
-        for index in [2, last] {
+        for index in 2..=last {
             assert_fails(
                 verify(&changed(&file, id, index * size, shift)),
                 Check::Powers(name),
@@ -169,6 +169,20 @@ fn the_lists_are_the_ones_that_the_records_lead_to() {
         shift_back::<G1>,
     );
     assert_fails(verify(&cheat), Check::Powers("tau in G1"));
+}
+
+#[test]
+fn the_shortest_lists_are_verified_too() {
+    let file = output(|out| phase1::truncate(&Job::new(&cpu()), &ptau(&FILES.powers), 1, out));
+    verify(&file).unwrap();
+    for (id, index, name) in [
+        (2, 2, "tau in G1"),
+        (4, 1, "alpha in G1"),
+        (5, 1, "beta in G1"),
+    ] {
+        let cheat = changed(&file, id, index * SIZE, shift::<G1>);
+        assert_fails(verify(&cheat), Check::Powers(name));
+    }
 }
 
 #[test]
@@ -251,6 +265,19 @@ fn the_header_s_powers_and_the_count_of_records_are_possible() {
     }
     let uncounted = changed(&FILES.powers, 7, 0, |count| count[0] = 1);
     assert_says(verify(&uncounted), "goes on after its last contribution");
+}
+
+/// BN254 has no root of unity of order 2^29.
+#[test]
+fn bases_that_the_field_has_no_roots_for_are_refused() {
+    let devices = cpu();
+    let job = Job::new(&devices);
+    let small = output(|out| phase1::create(&job, CurveId::Bn254, 1, out));
+    let claimed = changed(&small, 1, 4 + 32, |powers| {
+        (powers[0], powers[4]) = (28, 28)
+    });
+    let prepared = phase1::prepare(&job, &ptau(&claimed), &mut Vec::new());
+    assert_says(prepared, "end at power 27");
 }
 
 #[test]

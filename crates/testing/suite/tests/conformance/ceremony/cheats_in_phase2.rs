@@ -151,6 +151,22 @@ fn the_records_lead_to_delta() {
     ));
 }
 
+/// Such a δ would have the right ratio, and would drop C from the verifier's equation.
+#[test]
+fn delta_is_not_zero() {
+    let zero = changed(
+        &in_header(6, erase::<G1>),
+        2,
+        HEADER_POINTS + 7 * SIZE,
+        erase::<G2>,
+    );
+    assert_says(verify(&zero), "is the identity");
+    let sent = output(|out| phase2::export_bellman(&Job::new(&cpu()), &source(&FILES.key), out));
+    let (key, sent) = (source(&zero), source(&sent));
+    let imported = phase2::import_bellman(&Job::new(&cpu()), &key, &sent, "", &mut Vec::new());
+    assert_says(imported, "is the identity");
+}
+
 #[test]
 fn the_quotients_are_over_delta() {
     for (id, name, last) in [(8, "C", 1), (9, "H", 3)] {
