@@ -212,7 +212,7 @@ impl<F: Scalar> Pass<'_, '_, F> {
             Ok(points)
         };
         let n = self.lists.shape.len(Part::TauG2);
-        let weights = |first: usize, part: &mut [F]| weights.fill(first, part);
+        let weights = |first: usize, some: &mut [F]| weights.fill(first, some);
         let mut kept = offsets.map(|_| ([Affine::identity(); 2], Projective::ZERO));
         let mut weigh = |first: usize, points: &[Affine<C>]| {
             if secrets.is_some() {
@@ -228,7 +228,14 @@ impl<F: Scalar> Pass<'_, '_, F> {
                 for (place, point) in start.iter_mut().skip(within).zip(points) {
                     *place = *point;
                 }
-                *sum += run.uncounted_sum(points, within, &weights)?;
+                // A device that always lost some term would lose it on both sides of a comparison, so the
+                // side in G2 is cut elsewhere.
+                let ends = usize::from(part.is_in_g2() && points.len() > 2);
+                let cuts = [0, ends, points.len() - ends, points.len()];
+                for cut in cuts.windows(2).filter(|cut| cut[0] < cut[1]) {
+                    *sum +=
+                        run.uncounted_sum(&points[cut[0]..cut[1]], within + cut[0], &weights)?;
+                }
             }
             run.advance(cost::SUM, size_of_val(points))
         };

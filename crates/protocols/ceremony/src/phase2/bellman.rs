@@ -26,7 +26,7 @@ use crate::job::{Draft, Job, Run, cost};
 use crate::knowledge::check_ratios;
 use crate::list::List;
 use crate::note::{Contribution, Note};
-use crate::weights::Probe;
+use crate::weights::{Independent, Probe};
 use crate::work::{overlapped, write};
 
 /// The cost of turning H into the other form.
@@ -208,9 +208,11 @@ fn import_on<E: SnarkjsCurve>(
     let by_powers = |start: usize, weights: &mut [E::ScalarField]| probe.powers(start, weights);
     let by_quotient =
         |start: usize, weights: &mut [E::ScalarField]| probe.quotient(log_size, start, weights);
+    let independent = Independent::new()?;
+    let weights = |start: usize, weights: &mut [E::ScalarField]| independent.fill(start, weights);
     let l = [
-        run.weigh(&params.l, &by_powers)?,
-        run.weigh(&old_l, &by_powers)?,
+        run.weigh(&params.l, &weights)?,
+        run.weigh(&old_l, &weights)?,
     ];
     let h = [
         run.weigh(&params.h, &by_powers)?,

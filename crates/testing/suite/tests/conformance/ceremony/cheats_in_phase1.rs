@@ -163,9 +163,9 @@ fn the_lists_are_the_ones_that_the_records_lead_to() {
     }
     // These cancel if the weights repeat from chunk to chunk.
     let cheat = changed(
-        &changed(&FILES.powers, 2, 6 * SIZE, shift::<G1>),
+        &changed(&FILES.powers, 2, 10 * SIZE, shift::<G1>),
         2,
-        10 * SIZE,
+        14 * SIZE,
         shift_back::<G1>,
     );
     assert_fails(verify(&cheat), Check::Powers("tau in G1"));

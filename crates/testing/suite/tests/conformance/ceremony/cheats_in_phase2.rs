@@ -160,11 +160,11 @@ fn delta_is_not_zero() {
         HEADER_POINTS + 7 * SIZE,
         erase::<G2>,
     );
-    assert_says(verify(&zero), "is the identity");
+    assert_says(verify(&zero), "delta in G1 is the identity");
     let sent = output(|out| phase2::export_bellman(&Job::new(&cpu()), &source(&FILES.key), out));
     let (key, sent) = (source(&zero), source(&sent));
     let imported = phase2::import_bellman(&Job::new(&cpu()), &key, &sent, "", &mut Vec::new());
-    assert_says(imported, "is the identity");
+    assert_says(imported, "delta in G1 is the identity");
 }
 
 #[test]

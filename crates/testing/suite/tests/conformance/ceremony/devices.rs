@@ -109,24 +109,32 @@ fn what_a_faulty_device_makes_is_refused() {
     }
 }
 
-/// Moves the last point of G1 out of its subgroup, where no pairing would notice.
-struct Leaver;
+/// Moves the last point of G1 out of its subgroup, where no pairing would notice, in downloads of so many points.
+struct Leaver(usize);
 
 impl Faults for Leaver {
     fn after_download(&self, bytes: &mut [u8]) {
-        if let Some(start) = bytes.len().checked_sub(in_bls::SIZE) {
-            leave_subgroup::<in_bls::G1>(&mut bytes[start..]);
+        if bytes.len() == self.0 * in_bls::SIZE {
+            leave_subgroup::<in_bls::G1>(&mut bytes[(self.0 - 1) * in_bls::SIZE..]);
         }
     }
 }
 
 #[test]
 fn a_result_outside_its_subgroup_is_refused() {
-    let devices: Devices = accelerator_name().parse().unwrap();
-    let devices = devices.with_faults(Arc::new(Leaver));
-    let key = source(&in_bls::FILES.key);
-    let outcome = phase2::contribute(&Job::new(&devices), &key, &party(), &mut Vec::new());
-    assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
+    let faulty = |points| {
+        let devices: Devices = accelerator_name().parse().unwrap();
+        devices.with_faults(Arc::new(Leaver(points)))
+    };
+    let (powers, key) = (ptau(&in_bls::FILES.powers), source(&in_bls::FILES.key));
+    // The powers of τ in G1, and the points of H.
+    let (in_phase1, in_phase2) = (faulty((2 << POWER) - 1), faulty(4));
+    for outcome in [
+        phase1::contribute(&Job::new(&in_phase1), &powers, &party(), &mut Vec::new()),
+        phase2::contribute(&Job::new(&in_phase2), &key, &party(), &mut Vec::new()),
+    ] {
+        assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
+    }
 }
 
 struct Dead;
