@@ -1,6 +1,6 @@
 module proofmill
 
-go 1.24.0
+go 1.25.0
 
 require (
 	github.com/consensys/gnark v0.14.0

@@ -70,6 +70,7 @@ func Prove(r1cs constraint.ConstraintSystem, pk ProvingKey, fullWitness witness.
 	prover.key = kept.key
 	solution, err := prover.solve(fullWitness, options)
 	if err != nil {
+		kept.report(err)
 		return nil, err
 	}
 	proof, err := prover.finish(solution, options)

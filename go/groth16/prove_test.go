@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -22,6 +23,8 @@ import (
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/frontend/cs/r1cs"
 	"github.com/consensys/gnark/frontend/cs/scs"
+	"github.com/consensys/gnark/logger"
+	"github.com/rs/zerolog"
 
 	"proofmill/groth16"
 	. "proofmill/internal/examples"
@@ -165,12 +168,38 @@ func (c *doubled) Define(api frontend.API) error {
 }
 
 func TestAnotherCircuitsMatricesAreNotKept(t *testing.T) {
-	s := NewSetup(ecc.BN254, &Cube{})
-	full, key := s.Witness(NewCube(3)), groth16.WithVerifyingKey(s.VK)
-	_, err := groth16.Prove(Compile(ecc.BN254, &doubled{}), s.PK, s.Witness(&Cube{X: 3, Y: 33}), key)
-	refuse(t, err, "not all of one circuit")
-	proof, err := groth16.Prove(s.CCS, s.PK, full, key)
-	accept(t, s, full, proof, err)
+	for y, failure := range map[int]string{33: "not all of one circuit", 34: "not satisfied"} {
+		s := NewSetup(ecc.BN254, &Cube{})
+		full, key := s.Witness(NewCube(3)), groth16.WithVerifyingKey(s.VK)
+		_, err := groth16.Prove(Compile(ecc.BN254, &doubled{}), s.PK, s.Witness(&Cube{X: 3, Y: y}), key)
+		refuse(t, err, failure)
+		proof, err := groth16.Prove(s.CCS, s.PK, full, key)
+		accept(t, s, full, proof, err)
+	}
+}
+
+type equal struct{ X, Y frontend.Variable }
+
+func (c *equal) Define(api frontend.API) error {
+	api.AssertIsEqual(c.X, c.Y)
+	return nil
+}
+
+func TestAWrongWitnessIsInNoErrorAndNoLog(t *testing.T) {
+	const secret = "987654321987654321"
+	s := NewSetup(ecc.BN254, &equal{})
+	// Under test, gnark's logger starts disabled.
+	var log bytes.Buffer
+	defer logger.Set(logger.Logger())
+	logger.Set(logger.Logger().Output(&log).Level(zerolog.DebugLevel))
+
+	_, err := groth16.Prove(s.CCS, s.PK, s.Witness(&equal{X: secret, Y: 1}), groth16.WithVerifyingKey(s.VK))
+	refuse(t, err, "constraint #0 is not satisfied")
+	Must(groth16.Prove(s.CCS, s.PK, s.Witness(&equal{X: 1, Y: 1}), groth16.WithVerifyingKey(s.VK)))
+	if said := err.Error() + log.String(); strings.Contains(said, secret) || !strings.Contains(said, "solver done") {
+		t.Error(said)
+	}
+	refuse(t, errors.Unwrap(err), secret)
 }
 
 // They share a lookup table and the state of a hash, and the key comes and goes under them.

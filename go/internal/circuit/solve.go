@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/consensys/gnark/backend/witness"
@@ -39,15 +40,27 @@ func (c *Circuit) Solve(full witness.Witness, options Options, commit Committer)
 		return nil, fmt.Errorf("proofmill: the witness is nil, or not over the scalars of %s", c.Curve.ID)
 	}
 	commitments := make([]byte, len(c.commitments)*c.Curve.PointBytes)
-	hint := solver.OverrideHint(solver.GetHintID(cs.Bsb22CommitmentComputePlaceholder), c.hint(options, commit, commitments))
+	// Our own errors hold no value, so they are not redacted.
+	var ours atomic.Pointer[error]
+	challenge := c.hint(options, commit, commitments)
+	hint := solver.OverrideHint(solver.GetHintID(cs.Bsb22CommitmentComputePlaceholder), func(modulus *big.Int, in, out []*big.Int) error {
+		err := challenge(modulus, in, out)
+		if err != nil {
+			ours.Store(&err)
+		}
+		return err
+	})
 
 	if turn := c.turn(); turn != nil {
 		turn.Lock()
 		defer turn.Unlock()
 	}
 	solution, err := c.ccs.Solve(full, append(slices.Clip(options.solver), hint)...)
+	if own := ours.Load(); own != nil {
+		return nil, *own
+	}
 	if err != nil {
-		return nil, err
+		return nil, redacted{err}
 	}
 	vectors := c.Curve.Solution(solution)
 	return &Solution{vectors[0], commitments, vectors}, nil
