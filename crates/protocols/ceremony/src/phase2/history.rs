@@ -1,6 +1,5 @@
 //! The records of phase 2, and their checks.
 
-use ark_ec::AffineRepr;
 use proofmill_arith::{PairingCurve, as_bytes, parallel};
 use proofmill_device::timeline;
 use proofmill_formats::container::{Reader, count_bytes};
