@@ -12,15 +12,10 @@ import (
 	"github.com/consensys/gnark-crypto/ecc"
 	gnark "github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
-	"github.com/consensys/gnark/logger"
 
 	"proofmill/groth16"
 	. "proofmill/internal/examples"
 )
-
-func init() {
-	logger.Disable()
-}
 
 func accept(t *testing.T, s Setup, full witness.Witness, proof groth16.Proof, err error) {
 	t.Helper()

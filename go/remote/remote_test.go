@@ -21,15 +21,10 @@ import (
 	"github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/solidity"
-	"github.com/consensys/gnark/logger"
 
 	. "proofmill/internal/examples"
 	"proofmill/remote"
 )
-
-func init() {
-	logger.Disable()
-}
 
 type folder struct {
 	*testing.T
