@@ -26,12 +26,12 @@ struct Queue<T, Outcome> {
 
 struct Waiter<T, Outcome> {
     job: Arc<Secret<T>>,
-    reply: Sender<Reply<Outcome>>,
+    reply: Sender<Reply<T, Outcome>>,
 }
 
-enum Reply<Outcome> {
-    /// The waiter now holds a place.
-    Lead,
+enum Reply<T, Outcome> {
+    /// The waiter now holds a place, for itself and these others.
+    Lead(Vec<Waiter<T, Outcome>>),
     Done(Outcome),
 }
 
@@ -59,15 +59,11 @@ impl<T: Clone, Outcome> Gatherer<T, Outcome> {
         job: &[T],
         work: impl FnOnce(&[&[T]], Place<'_, T, Outcome>) -> Result<Vec<Outcome>, E>,
     ) -> Result<Outcome, E> {
-        if let Reply::Done(outcome) = self.wait(job) {
-            return Ok(outcome);
-        }
+        let followers = match self.wait(job) {
+            Reply::Lead(followers) => followers,
+            Reply::Done(outcome) => return Ok(outcome),
+        };
         let place = Place(self);
-        let mut queue = self.queue.lock();
-        let count = 1 << (1 + queue.waiting.len()).min(self.most_together).ilog2();
-        let followers = Vec::from_iter(queue.waiting.drain(..count - 1));
-        drop(queue);
-
         let mut jobs = Vec::from_iter(followers.iter().map(|follower| &follower.job[..]));
         jobs.push(job);
         let mut outcomes = work(&jobs, place)?;
@@ -80,13 +76,13 @@ impl<T: Clone, Outcome> Gatherer<T, Outcome> {
         Ok(own)
     }
 
-    fn wait(&self, job: &[T]) -> Reply<Outcome> {
+    fn wait(&self, job: &[T]) -> Reply<T, Outcome> {
         let mut copy: Option<Arc<Secret<T>>> = None;
         loop {
             let mut queue = self.queue.lock();
             if queue.free_places > 0 {
                 queue.free_places -= 1;
-                return Reply::Lead;
+                return Reply::Lead(Vec::new());
             }
             let Some(job) = copy.clone() else {
                 drop(queue);
@@ -106,9 +102,38 @@ impl<T: Clone, Outcome> Gatherer<T, Outcome> {
 impl<T, Outcome> Drop for Place<'_, T, Outcome> {
     fn drop(&mut self) {
         let mut queue = self.0.queue.lock();
-        match queue.waiting.pop_front() {
-            Some(next) => _ = next.reply.send(Reply::Lead),
-            None => queue.free_places += 1,
-        }
+        let Some(leader) = queue.waiting.pop_front() else {
+            queue.free_places += 1;
+            return;
+        };
+        // They leave the queue with it, or a place that came free before it woke would split them.
+        let count = 1 << (1 + queue.waiting.len()).min(self.0.most_together).ilog2();
+        let followers = Vec::from_iter(queue.waiting.drain(..count - 1));
+        _ = leader.reply.send(Reply::Lead(followers));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn places_that_come_free_at_once_do_not_split_the_waiters() {
+        let gatherer = &Gatherer::<u8, (u8, usize)>::new(0, 4);
+        let work = |jobs: &[&[u8]], _: Place<'_, _, _>| {
+            Ok::<_, ()>(Vec::from_iter(jobs.iter().map(|job| (job[0], jobs.len()))))
+        };
+        thread::scope(|scope| {
+            let jobs = [0, 1, 2, 3].map(|job| scope.spawn(move || gatherer.run(&[job], work)));
+            while gatherer.queue.lock().waiting.len() < jobs.len() {
+                thread::yield_now();
+            }
+            drop([Place(gatherer), Place(gatherer)]);
+            let outcomes = jobs.map(|job| job.join().unwrap().unwrap());
+            assert_eq!(outcomes, [(0, 4), (1, 4), (2, 4), (3, 4)]);
+        });
+        assert_eq!(gatherer.queue.lock().free_places, 2);
     }
 }
