@@ -11,6 +11,7 @@
 
 #[cfg(unix)]
 mod bus_error;
+mod scratch;
 mod watch;
 
 use std::fs::File;
@@ -22,6 +23,7 @@ use std::sync::atomic::AtomicBool;
 use bytes::Bytes;
 use memmap2::Mmap;
 
+pub use self::scratch::Scratch;
 pub(crate) use self::watch::Stamp;
 use self::watch::{Watch, maps};
 use crate::Error;

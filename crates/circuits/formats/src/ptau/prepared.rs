@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ark_ec::short_weierstrass::Affine;
-use proofmill_arith::{Curve, ElementExt, PairingCurve, Points};
+use proofmill_arith::{Curve, PairingCurve, Points};
 use rayon::prelude::*;
 
 use super::sections::{
@@ -15,6 +15,7 @@ use super::sections::{
 use super::{PtauFile, point_name, validate};
 use crate::CurveIdExt;
 use crate::container::Section;
+use crate::mapping::Scratch;
 use crate::named;
 use crate::points::validate_setup_point;
 use crate::{Cause, Error, SnarkjsCurve};
@@ -60,13 +61,15 @@ impl PtauFile {
         let doubled = in_g1(LAGRANGE_G1, 4 * most - 1, 2 * n - 1..4 * n - 1)?;
         let size = Points::<E::G1Curve>::POINT_BYTES;
         let pairs = doubled.bytes().par_chunks_exact(2 * size);
-        let h = pairs.map(|pair| Affine::<E::G1Curve>::from_limb_bytes(&pair[size..]));
+        let mut h = Scratch::for_points::<E::G1Curve>(n);
+        let places = h.par_chunks_exact_mut(size).zip(pairs);
+        places.for_each(|(place, pair)| place.copy_from_slice(&pair[size..]));
         Ok(PreparedPtau {
             lagrange_g1: in_g1(LAGRANGE_G1, 4 * most - 1, basis())?,
             lagrange_g2: self.checked(LAGRANGE_G2, 2 * most - 1, basis(), is_one)?,
             alpha_lagrange: in_g1(ALPHA_LAGRANGE, 2 * most - 1, basis())?,
             beta_lagrange: in_g1(BETA_LAGRANGE, 2 * most - 1, basis())?,
-            h: h.collect::<Vec<_>>().into(),
+            h: h.into_points(),
             ..rest
         })
     }

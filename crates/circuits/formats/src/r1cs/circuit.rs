@@ -109,8 +109,13 @@ pub struct LinearCombination<'a, F> {
 impl<'a, F: Scalar> LinearCombination<'a, F> {
     const TERM_BYTES: usize = 4 + size_of::<F>();
 
-    fn stored(self) -> impl Iterator<Item = (u32, &'a [u8])> {
+    fn stored(self) -> impl ExactSizeIterator<Item = (u32, &'a [u8])> {
         (self.terms.chunks_exact(Self::TERM_BYTES)).map(|term| (u32_at(term, 0), &term[4..]))
+    }
+
+    /// Each term's wire.
+    pub fn wires(self) -> impl ExactSizeIterator<Item = u32> {
+        self.stored().map(|(wire, _)| wire)
     }
 
     /// Each term's wire and coefficient.

@@ -24,9 +24,12 @@ use crate::affine::BatchAdder;
 use crate::curve::CurveOps;
 use crate::scalarmul::{Glv, naf_digits};
 
+/// Terms that all threads work on at once. Each takes up to 4 KiB, for its point's multiples and its digits.
+const MOST_AT_ONCE: usize = 1 << 17;
+
 /// Terms in a block: enough to share inversions and tables widely, in several blocks a thread.
 pub(crate) fn block_length(terms: usize) -> usize {
-    (terms / (4 * rayon::current_num_threads())).clamp(1 << 11, 1 << 15)
+    ((terms / 4).min(MOST_AT_ONCE) / rayon::current_num_threads()).clamp(1 << 10, 1 << 15)
 }
 
 /// A point in the table, times one of the distinct weights, for one run.

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ff::AdditiveGroup;
 use proofmill_arith::{Curve, Points, as_bytes, parallel};
+use proofmill_formats::mapping::Scratch;
 use proofmill_formats::ptau_sections::CONTRIBUTIONS;
 use proofmill_formats::{PreparedPtau, PreparedPtauExt, PtauFile, PtauFileExt, SnarkjsCurve};
 use proofmill_msm::pointwise::Interpolation;
@@ -88,12 +89,15 @@ fn every<C: Curve>(
     part: Part,
     size: RangeInclusive<u32>,
 ) -> Result<Points<C>> {
-    let mut members = Vec::with_capacity((1 << size.end()) / step);
+    let mut members = Scratch::for_points::<C>((1 << size.end()) / step);
+    let mut places = members.chunks_exact_mut(Points::<C>::POINT_BYTES);
     bases::<C>(run, lists, part, size, &mut |points| {
-        members.extend(points.iter().skip(step - 1).step_by(step));
+        for (point, place) in (points.iter().skip(step - 1).step_by(step)).zip(&mut places) {
+            place.copy_from_slice(as_bytes(&[*point]));
+        }
         Ok(())
     })?;
-    Ok(members.into())
+    Ok(members.into_points())
 }
 
 fn cost_of<E: SnarkjsCurve>(shape: Shape, part: Part, log_sizes: RangeInclusive<u32>) -> u64 {

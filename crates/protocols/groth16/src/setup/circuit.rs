@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use proofmill_arith::Scalar;
+use proofmill_arith::{Scalar, parallel};
 use proofmill_formats::R1cs;
 use proofmill_formats::R1csExt;
 use rayon::prelude::*;
@@ -37,6 +37,20 @@ pub trait Circuit<F>: Sync {
     /// Gives `visit` the wire and coefficient of each term in one row of a matrix, leaving out
     /// those whose wire is not `among` these.
     fn terms(&self, side: Side, row: usize, among: Range<u32>, visit: &mut dyn FnMut(u32, F));
+
+    /// Gives `visit` the wire of each term in one row of a matrix.
+    fn wires_of(&self, side: Side, row: usize, visit: &mut dyn FnMut(u32)) {
+        self.terms(side, row, 0..u32::MAX, &mut |wire, _| visit(wire));
+    }
+
+    /// The number of terms in one row of A, B and C.
+    fn term_counts(&self, row: usize) -> [usize; 3] {
+        [Side::A, Side::B, Side::C].map(|side| {
+            let mut count = 0;
+            self.wires_of(side, row, &mut |_| count += 1);
+            count
+        })
+    }
 }
 
 impl<F: Scalar> Circuit<F> for R1cs<F> {
@@ -56,6 +70,14 @@ impl<F: Scalar> Circuit<F> for R1cs<F> {
         for (wire, coefficient) in self.constraint(row)[side as usize].terms_among(among) {
             visit(wire, coefficient);
         }
+    }
+
+    fn wires_of(&self, side: Side, row: usize, visit: &mut dyn FnMut(u32)) {
+        self.constraint(row)[side as usize].wires().for_each(visit);
+    }
+
+    fn term_counts(&self, row: usize) -> [usize; 3] {
+        self.constraint(row).map(|side| side.wires().len())
     }
 }
 
@@ -94,6 +116,22 @@ impl<F: Scalar> Circuit<F> for WithPublicRows<'_, F> {
             Some(_) => {}
         }
     }
+
+    fn wires_of(&self, side: Side, row: usize, visit: &mut dyn FnMut(u32)) {
+        match row.checked_sub(self.0.constraints()) {
+            None => self.0.wires_of(side, row, visit),
+            Some(wire) if side == Side::A => visit(wire as u32),
+            Some(_) => {}
+        }
+    }
+
+    fn term_counts(&self, row: usize) -> [usize; 3] {
+        if row < self.0.constraints() {
+            self.0.term_counts(row)
+        } else {
+            [1, 0, 0]
+        }
+    }
 }
 
 /// Σᵢ M\[i\]\[j\]·weightᵢ for each wire j.
@@ -122,20 +160,18 @@ pub(crate) fn coefficients<F: Scalar>(circuit: &dyn Circuit<F>) -> Coefficients<
     /// Rows for each task.
     const BLOCK: usize = 1 << 12;
     let rows = circuit.constraints();
-    let entries_from = |start: usize| {
-        let mut entries = Vec::new();
-        for row in start..rows.min(start + BLOCK) {
+    let block = |index: usize| index * BLOCK..rows.min((index + 1) * BLOCK);
+    let entries = |row| circuit.term_counts(row)[..2].iter().sum::<usize>();
+    let counts = parallel::map(rows.div_ceil(BLOCK), 1, |index| {
+        block(index).map(entries).sum()
+    });
+    Coefficients::from_parts(&counts, &|index, push| {
+        for row in block(index) {
             for (side, matrix) in [(Side::A, Matrix::A), (Side::B, Matrix::B)] {
                 circuit.terms(side, row, 0..u32::MAX, &mut |wire, value| {
-                    entries.push(Coefficient::new(matrix, row as u32, wire, value));
+                    push(Coefficient::new(matrix, row as u32, wire, value));
                 });
             }
         }
-        entries
-    };
-    (0..rows)
-        .into_par_iter()
-        .step_by(BLOCK)
-        .flat_map_iter(entries_from)
-        .collect()
+    })
 }

@@ -2,6 +2,7 @@
 
 mod circuit;
 mod circuit_hash;
+mod columns;
 mod dev;
 mod initial;
 mod off_curve;

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use proofmill_formats::Cause;
 use proofmill_formats::container::Reader;
 use proofmill_formats::limbs::{from_plain, to_plain, u32_at};
+use proofmill_formats::mapping::Scratch;
 
 use super::sections::COEFFICIENTS;
 
@@ -64,16 +65,17 @@ impl<F: Scalar> Coefficient<F> {
         Self::value_of(self.raw)
     }
 
-    fn append_to(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+    fn store(&self, entry: &mut [u8]) {
         let place = [self.matrix as u32, self.row, self.wire].map(u32::to_le_bytes);
-        bytes.extend_from_slice(place.as_flattened());
-        bytes.extend_from_slice(as_bytes(&[self.raw]));
-        bytes
+        entry[..12].copy_from_slice(place.as_flattened());
+        entry[12..].copy_from_slice(as_bytes(&[self.raw]));
     }
 }
 
+type Fill<'a, F> = &'a (dyn Fn(usize, &mut dyn FnMut(Coefficient<F>)) + Sync);
+
 /// The entries of A and B as a file holds them. Cloning copies nothing. To make some in memory,
-/// collect an iterator of [`Coefficient`]s, serial or parallel.
+/// collect an iterator of [`Coefficient`]s.
 #[derive(Clone)]
 pub struct Coefficients<F> {
     bytes: Bytes,
@@ -86,6 +88,21 @@ impl<F: Scalar> Coefficients<F> {
     fn from_entries(bytes: Bytes) -> Self {
         let field = PhantomData;
         Self { bytes, field }
+    }
+
+    /// Makes the entries side by side, in parts of these lengths. `fill` pushes those of the part that it is given.
+    pub(crate) fn from_parts(counts: &[usize], fill: Fill<'_, F>) -> Self {
+        let mut bytes = Scratch::new(counts.iter().sum::<usize>() * Self::ENTRY_BYTES);
+        let mut rest = &mut bytes[..];
+        let part = |count| rest.split_off_mut(..count * Self::ENTRY_BYTES);
+        let parts: Vec<_> = counts.iter().filter_map(part).collect();
+        parts.into_par_iter().enumerate().for_each(|(index, part)| {
+            let mut places = part.chunks_exact_mut(Self::ENTRY_BYTES);
+            fill(index, &mut |entry| {
+                entry.store(places.next().expect("the entries were counted"));
+            });
+        });
+        Self::from_entries(Bytes::from_owner(bytes))
     }
 
     pub(super) fn view(mut section: Reader) -> Result<Self, Cause> {
@@ -163,20 +180,11 @@ impl<F: Scalar> Coefficients<F> {
 
 impl<F: Scalar> FromIterator<Coefficient<F>> for Coefficients<F> {
     fn from_iter<I: IntoIterator<Item = Coefficient<F>>>(entries: I) -> Self {
-        let bytes = (entries.into_iter()).fold(Vec::new(), |bytes, entry| entry.append_to(bytes));
-        Self::from_entries(bytes.into())
-    }
-}
-
-impl<F: Scalar> FromParallelIterator<Coefficient<F>> for Coefficients<F> {
-    fn from_par_iter<I: IntoParallelIterator<Item = Coefficient<F>>>(entries: I) -> Self {
-        let pieces: Vec<Vec<u8>> = (entries.into_par_iter())
-            .fold(Vec::new, |bytes, entry| entry.append_to(bytes))
-            .collect();
-        // Each piece is freed once copied, so the entries are never in memory twice.
-        let mut bytes = Vec::with_capacity(pieces.iter().map(Vec::len).sum());
-        for piece in pieces {
-            bytes.extend(piece);
+        let mut bytes = Vec::new();
+        for entry in entries {
+            let start = bytes.len();
+            bytes.resize(start + Self::ENTRY_BYTES, 0);
+            entry.store(&mut bytes[start..]);
         }
         Self::from_entries(bytes.into())
     }

@@ -1,11 +1,15 @@
-//! The library's ceremony, from files to files, when a device miscalculates.
+//! The library's ceremony, from files to files, when a device miscalculates or memory is short.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ark_bn254::{Bn254, Fr};
 use proofmill::Devices;
 use proofmill::ceremony::{Ceremony, Check, Contributor};
-use proofmill_device::{DevicesExt, Faults};
+use proofmill_device::{Device, DevicesExt, Faults};
+use proofmill_formats::mapping::Scratch;
+use proofmill_formats::{PreparedPtauExt, PtauFile, R1cs};
+use proofmill_groth16::{InitialZkey, Setup};
 use proofmill_testkit::{accelerator_name, cpu};
 
 const CUBE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../examples/cube");
@@ -66,9 +70,9 @@ fn a_sound_key_is_not_blamed_for_a_faulty_device() {
         .unwrap();
     on_cpu.prepare_ptau(new, &prepared).unwrap();
     let constraints = proofmill::formats::R1csFile::open(&circuit).unwrap();
-    let constraints = constraints.parse::<ark_bn254::Bn254>().unwrap();
-    let ptau = proofmill::formats::PtauFile::open(&prepared).unwrap();
-    let first = proofmill::groth16::setup::<ark_bn254::Bn254>(&cpu(), &constraints, &ptau, &|_| ());
+    let constraints = constraints.parse::<Bn254>().unwrap();
+    let ptau = PtauFile::open(&prepared).unwrap();
+    let first = proofmill::groth16::setup::<Bn254>(&cpu(), &constraints, &ptau, &|_| ());
     first
         .unwrap()
         .write(&mut std::fs::File::create(&key).unwrap())
@@ -79,4 +83,57 @@ fn a_sound_key_is_not_blamed_for_a_faulty_device() {
         .verify_zkey(circuit, prepared, key)
         .unwrap();
     assert!(swapper.0.load(Ordering::Relaxed) > 0);
+}
+
+/// Takes all the memory that scratch lists may have, without touching it.
+fn fill_scratch_memory() -> Vec<Scratch> {
+    let is_in_file = |scratch: &Scratch| {
+        let start = format!("{:x}-", scratch.as_ptr().addr());
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        (maps.lines()).any(|line| line.starts_with(&start) && line.ends_with("(deleted)"))
+    };
+    let mut held = Vec::new();
+    for size in [1 << 24, 1 << 18, 1 << 12, 1 << 7] {
+        let lists = std::iter::repeat_with(|| Scratch::new(size));
+        held.extend(lists.take_while(|it| !is_in_file(it)).take(100));
+    }
+    assert!(held.iter().map(|it| it.len()).sum::<usize>() < 1 << 30);
+    held
+}
+
+#[test]
+fn a_first_key_is_the_same_in_batches_of_any_size_and_outside_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let [fresh, new, prepared] = ["0", "1", "2"].map(|name| folder.path().join(name));
+    let devices = cpu();
+    let on_cpu = Ceremony::new(&devices);
+    on_cpu.new_ptau("bn128", 5, &fresh).unwrap();
+    let who = Contributor::new("", b"");
+    on_cpu.contribute_to_ptau(fresh, &new, &who).unwrap();
+    on_cpu.prepare_ptau(&new, &prepared).unwrap();
+    let [new, prepared] = [new, prepared].map(|path| PtauFile::open(path).unwrap());
+
+    // Wires at the ends of words and of tasks, in many rows each, and some with no term or with zeros.
+    let wires = [0, 1, 63, 64, 4095, 4096, 4097, 8191, 12_300];
+    let side = |seed: usize| {
+        let weight = |at: usize| Fr::from(at as u64 % 5) - Fr::from(2);
+        let term = |at: usize| (wires[(at + seed / 7) % 9], weight(at));
+        Vec::from_iter((seed..seed + seed % 4).map(term))
+    };
+    let rows = Vec::from_iter((0..28).map(|row| [0, 1, 2].map(|at| side(3 * row + at))));
+    let circuit = R1cs::new(12_301, 2, &rows).unwrap();
+    let bytes = |key: InitialZkey<Bn254>| {
+        let mut bytes = Vec::new();
+        key.write(&mut bytes).unwrap();
+        bytes
+    };
+    let whole = |ptau| bytes(proofmill::groth16::setup(&devices, &circuit, ptau, &|_| ()).unwrap());
+    let expected = whole(&prepared);
+    for terms in [1, 7, 50] {
+        let setup = Setup::in_batches_of(terms, &circuit, prepared.prepared(5).unwrap());
+        let points = setup.sum(&Device::Cpu, &|_| ()).unwrap();
+        assert!(bytes(setup.finish(points)) == expected, "{terms}");
+    }
+    let _held = fill_scratch_memory();
+    assert!(whole(&prepared) == expected && whole(&new) == expected);
 }

@@ -7,7 +7,6 @@ use proofmill_formats::R1csExt;
 use proofmill_formats::root_of_unity;
 use proofmill_groth16::ZkeyExt;
 use proofmill_groth16::{Coefficient, Coefficients, Matrix, ZkeyFile};
-use rayon::prelude::*;
 
 use crate::files::sample::*;
 
@@ -135,18 +134,16 @@ fn bad_points_in_the_header_or_ic_are_refused() {
 fn built_coefficients_keep_their_order_and_the_first_bad_one_is_named() {
     let value = |index: u32| Fr::from(index) - Fr::from(2);
     let entry = |index| Coefficient::new(Matrix::B, index / 2500, index % 5, value(index));
-    let serial: Coefficients<Fr> = (0..30_000).map(entry).collect();
-    let parallel: Coefficients<Fr> = (0..30_000).into_par_iter().map(entry).collect();
-    assert!(serial.iter().eq(parallel.iter()));
+    let built: Coefficients<Fr> = (0..30_000).map(entry).collect();
     assert!(
-        parallel
+        built
             .iter()
             .map(|entry| entry.value())
             .eq((0..30_000).map(value))
     );
 
     let mut key = zkey(ZKEY).unwrap();
-    *key.coefficients_mut() = parallel;
+    *key.coefficients_mut() = built;
     assert_refused(key.validate(), "row 8 of only 8 in entry 20000");
 }
 
