@@ -13,7 +13,7 @@
 
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::PrimeField;
+use ark_ff::{AdditiveGroup, PrimeField};
 use proofmill_arith::{Curve, ElementExt, as_bytes, parallel};
 use rand::rngs::StdRng;
 use rand::{Rng, RngCore, SeedableRng};
@@ -41,18 +41,41 @@ pub fn contains_all<C: Curve>(points: &[Affine<C>], random: &mut dyn RngCore) ->
     if points.len() <= MOST_TESTED_SINGLY {
         return contains_each(points);
     }
-    let curve = CurveOps::of::<C>();
-    let widest = widest_window(C::COFACTOR);
-    if WINDOWS.contains(&widest) && C::ScalarField::MODULUS_BIT_SIZE > BITS {
+    if is_tested_by_a_sum::<C>(points.len()) {
         let scalars = Vec::from_iter(points.iter().map(|_| draw::<C::ScalarField>(random)));
-        let points = HostPoints::borrowed(curve, as_bytes(points));
-        let sums = window_sums(&points, as_bytes(&scalars), widest);
-        let sums = Vec::from_iter(sums.iter().map(|sum| sum.evaluate::<C>().into()));
-        return contains_each(&Projective::<C>::normalize_batch(&sums));
+        return sum_if_contained(points, &scalars).is_some();
     }
-    let sums = shorten(&curve.adder, as_bytes(points), random);
+    let sums = shorten(&CurveOps::of::<C>().adder, as_bytes(points), random);
     let sums = sums.chunks_exact(size_of::<Affine<C>>());
     contains_all::<C>(&Vec::from_iter(sums.map(Affine::from_limb_bytes)), random)
+}
+
+/// Whether [`sum_if_contained`] is the quickest test of so many points.
+pub fn is_tested_by_a_sum<C: Curve>(len: usize) -> bool {
+    !C::cofactor_is_one()
+        && len > MOST_TESTED_SINGLY
+        && C::ScalarField::MODULUS_BIT_SIZE > BITS
+        && WINDOWS.contains(&widest_window(C::COFACTOR))
+}
+
+/// Σ scalar · point on the CPU, or `None` if a point is outside the subgroup, for a curve of which
+/// [`is_tested_by_a_sum`] can hold. The points must be on it. One that is outside is missed for at most one value of
+/// its scalar, so the scalars must be independent and unforeseen.
+pub fn sum_if_contained<C: Curve>(
+    points: &[Affine<C>],
+    scalars: &[C::ScalarField],
+) -> Option<Projective<C>> {
+    let points = HostPoints::borrowed(CurveOps::of::<C>(), as_bytes(points));
+    let windows = window_sums(&points, as_bytes(scalars), widest_window(C::COFACTOR));
+    let sums = Vec::from_iter(windows.iter().map(|(_, sum)| sum.evaluate::<C>().into()));
+    let sums = Projective::<C>::normalize_batch(&sums);
+    let (mut whole, mut above) = (Projective::<C>::ZERO, windows.last().map_or(0, |top| top.0));
+    for ((bit, _), sum) in windows.iter().zip(&sums).rev() {
+        (*bit..above).for_each(|_| _ = whole.double_in_place());
+        (whole, above) = (whole + sum, *bit);
+    }
+    (0..above).for_each(|_| _ = whole.double_in_place());
+    contains_each(&sums).then_some(whole)
 }
 
 fn contains_each<C: Curve>(points: &[Affine<C>]) -> bool {
@@ -171,14 +194,18 @@ mod tests {
         let bases = HostPoints::borrowed(CurveOps::of::<Config>(), as_bytes(&points));
         let sums = window_sums(&bases, as_bytes(&scalars), 3);
         assert_eq!(sums.len(), 44);
-        let sums = sums
-            .iter()
-            .map(|sum| Projective::from(sum.evaluate::<Config>()));
+        let sums = (sums.iter()).map(|(_, sum)| Projective::from(sum.evaluate::<Config>()));
         let whole = sums.rev().reduce(|high, sum| high * Fr::from(8) + sum);
         let products = points
             .iter()
             .zip(&scalars)
             .map(|(point, scalar)| *point * scalar);
         assert_eq!(whole, Some(products.sum()));
+        assert_eq!(sum_if_contained(&points, &scalars), whole);
+        let high = Fr::from(1u128 << 100);
+        assert_eq!(
+            sum_if_contained(&points[..1], &[high]),
+            Some(points[0] * high)
+        );
     }
 }

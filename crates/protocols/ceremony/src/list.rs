@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ark_ec::short_weierstrass::Affine;
+use ark_ec::short_weierstrass::{Affine, Projective};
 use bytes::Bytes;
 use proofmill_arith::{Curve, parallel};
 use proofmill_device::timeline;
@@ -117,11 +117,24 @@ fn are_in_subgroup<C: Curve>(points: &[Affine<C>]) -> Result<bool> {
 
 /// Whether points that were computed are all in the group.
 pub(crate) fn are_in_group<C: Curve>(points: &[Affine<C>]) -> Result<bool> {
+    Ok(are_on_curve(points) && are_in_subgroup(points)?)
+}
+
+/// [`subgroup::sum_if_contained`] for points that may be off the curve too.
+pub(crate) fn sum_in_group<C: Curve>(
+    points: &[Affine<C>],
+    weights: &[C::ScalarField],
+) -> Option<Projective<C>> {
+    let _span = timeline::span("check subgroup");
+    are_on_curve(points).then(|| subgroup::sum_if_contained(points, weights))?
+}
+
+fn are_on_curve<C: Curve>(points: &[Affine<C>]) -> bool {
     let tasks = Vec::from_iter(points.chunks(TASK));
     let verdicts = parallel::map(tasks.len(), 1, |task| {
         tasks[task].iter().all(|point| on_curve(point).is_ok())
     });
-    Ok(!verdicts.contains(&false) && are_in_subgroup(points)?)
+    !verdicts.contains(&false)
 }
 
 /// Checks points of the record with this `number`.

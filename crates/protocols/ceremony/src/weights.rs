@@ -6,8 +6,11 @@
 //! has a closed form and any part of it can be had without the rest. Each such test is an identity between
 //! polynomials in ρ and σ of a degree below 2^33, so a false list passes with a probability below 2^−220.
 
+use std::ops::{Range, RangeInclusive};
+
 use ark_ff::batch_inversion;
-use proofmill_arith::Scalar;
+use proofmill_arith::{Scalar, parallel};
+use proofmill_device::timeline;
 use proofmill_formats::root_of_unity;
 use rand::rngs::{OsRng, StdRng};
 use rand::{Rng, SeedableRng};
@@ -17,6 +20,18 @@ use crate::error::Result;
 
 /// Fills a slice with the weights from an index on.
 pub(crate) type Weights<'a, F> = &'a (dyn Fn(usize, &mut [F]) + Sync);
+
+/// The weights at `range`.
+pub(crate) fn draw<F: Scalar>(weights: Weights<'_, F>, range: Range<usize>) -> Vec<F> {
+    /// Each task takes an inversion and a few powers.
+    const TASK: usize = 1 << 10;
+    let _span = timeline::span("draw weights");
+    let mut scalars = parallel::map(range.len(), TASK, |_| F::ZERO);
+    parallel::for_each_part(&mut scalars, TASK, &|first, part| {
+        weights(range.start + first, part)
+    });
+    scalars
+}
 
 /// Independent weights of 129 bits.
 pub(crate) struct Independent(ChaCha20Rng);
@@ -73,12 +88,7 @@ impl<F: Scalar> Probe<F> {
 
     /// For the powers of τ, what [`Self::bases`] is for their Lagrange bases of the sizes 2^k with k in `sizes`:
     /// ρ^i times the sum of σ^k over the sizes that take in point i.
-    pub fn powers_in_bases(
-        &self,
-        sizes: &std::ops::RangeInclusive<u32>,
-        start: usize,
-        weights: &mut [F],
-    ) {
+    pub fn powers_in_bases(&self, sizes: &RangeInclusive<u32>, start: usize, weights: &mut [F]) {
         let mut index = start;
         let mut rest = weights;
         while !rest.is_empty() {

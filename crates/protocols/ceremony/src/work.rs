@@ -14,10 +14,8 @@ use proofmill_msm::pointwise::{self, Interpolation, Progression};
 use crate::error::{Error, Result};
 use crate::job::{Run, cost};
 use crate::list::{List, are_in_group};
-use crate::weights::Weights;
+use crate::weights::{Weights, draw};
 
-/// Weights that a thread computes at a time. Each task takes an inversion and a few powers.
-const WEIGHTS: usize = 1 << 10;
 /// A card is no quicker than the CPU at a sum that is this many times shorter than a chunk.
 const SHORT_SUM_DIVISOR: usize = 64;
 /// Bytes that are copied between two reports of progress.
@@ -121,12 +119,7 @@ impl Run<'_> {
         start: usize,
         weights: Weights<'_, C::ScalarField>,
     ) -> Result<Projective<C>> {
-        let weighing = timeline::span("draw weights");
-        let mut scalars = parallel::map(points.len(), WEIGHTS, |_| C::ScalarField::ZERO);
-        parallel::for_each_part(&mut scalars, WEIGHTS, &|first, part| {
-            weights(start + first, part)
-        });
-        drop(weighing);
+        let scalars = draw(weights, start..start + points.len());
         let _span = timeline::span("weigh points");
         let mut sum = Projective::ZERO;
         if points.len() >= self.job.chunk / SHORT_SUM_DIVISOR {

@@ -61,9 +61,13 @@ pub(crate) fn sums(
         .collect()
 }
 
-/// For each window, of at most `widest` bits, the sum of `points` times their signed digits in it. No scalar is
-/// split, so the points may lie outside the subgroup.
-pub(crate) fn window_sums(points: &HostPoints<'_>, scalars: &[u8], widest: usize) -> Vec<Partial> {
+/// For each window, of at most `widest` bits, its lowest bit and the sum of `points` times their signed digits in
+/// it, from the lowest window up. No scalar is split, so the points may lie outside the subgroup.
+pub(crate) fn window_sums(
+    points: &HostPoints<'_>,
+    scalars: &[u8],
+    widest: usize,
+) -> Vec<(usize, Partial)> {
     let terms = points.curve.scalars.terms(scalars, None, None);
     let workload = |class: &Class| Workload {
         group: points.group(),
@@ -86,6 +90,6 @@ pub(crate) fn window_sums(points: &HostPoints<'_>, scalars: &[u8], widest: usize
         weighted.bit %= window;
         windows.entry(position).or_default().push(weighted);
     }
-    let sum = |weighted| points.curve.sum(weighted);
-    windows.into_values().map(sum).collect()
+    let sum = |(position, weighted)| (position * window, points.curve.sum(weighted));
+    windows.into_iter().map(sum).collect()
 }

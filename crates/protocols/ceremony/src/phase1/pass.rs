@@ -9,6 +9,7 @@ use ark_ff::AdditiveGroup;
 use proofmill_arith::{Curve, PairingCurve, Scalar, as_bytes, parallel};
 use proofmill_device::timeline;
 use proofmill_msm::pointwise::Progression;
+use proofmill_msm::subgroup;
 
 use super::accumulator::{Accumulator, Part};
 use super::record::Anchors;
@@ -18,8 +19,8 @@ use crate::encoding::Encoding;
 use crate::error::{Check, Result, Verdict, ensure};
 use crate::job::{Run, cost};
 use crate::knowledge::{check_ratios, from_generator};
-use crate::list::List;
-use crate::weights::Independent;
+use crate::list::{List, sum_in_group};
+use crate::weights::{Independent, draw};
 use crate::work::{overlapped, write};
 
 /// Where a pass puts the points: in a response's hash, and in a file.
@@ -197,9 +198,14 @@ impl<F: Scalar> Pass<'_, '_, F> {
             part.section()
                 .write_start(sink.out, self.lists.shape.bytes(part))?;
         }
-        // A point outside the group, once multiplied, would give away some of the secret.
+        // Then the one stretch is the whole list, and its sum on the host is also the test of the subgroup.
+        let is_tested_by_sum = part.is_in_g2() && subgroup::is_tested_by_a_sum::<C>(list.len());
         let produce = |range: Range<usize>| {
-            let mut points = list.read(range.clone())?;
+            // A point outside the group, once multiplied, would give away some of the secret.
+            let mut points = match is_tested_by_sum && secrets.is_none() {
+                true => list.decode(range.clone())?,
+                false => list.read(range.clone())?,
+            };
             if let Some([tau, alpha, beta]) = secrets {
                 let one = F::ONE;
                 let terms = Progression {
@@ -215,7 +221,7 @@ impl<F: Scalar> Pass<'_, '_, F> {
         let weights = |first: usize, some: &mut [F]| weights.fill(first, some);
         let mut kept = offsets.map(|_| ([Affine::identity(); 2], Projective::ZERO));
         let mut weigh = |first: usize, points: &[Affine<C>]| {
-            if secrets.is_some() {
+            if secrets.is_some() && !is_tested_by_sum {
                 run.check_results(points)?;
             }
             for (offset, (start, sum)) in offsets.iter().zip(&mut kept) {
@@ -227,6 +233,16 @@ impl<F: Scalar> Pass<'_, '_, F> {
                 let (within, points) = (first + skipped - offset, &points[skipped..end]);
                 for (place, point) in start.iter_mut().skip(within).zip(points) {
                     *place = *point;
+                }
+                if is_tested_by_sum {
+                    let range = first..first + points.len();
+                    let Some(part) = sum_in_group(points, &draw(&weights, range.clone())) else {
+                        // This names the point, if it is the file's.
+                        list.read(range)?;
+                        return Err(run.miscalculated());
+                    };
+                    *sum += part;
+                    continue;
                 }
                 // A device that always lost some term would lose it on both sides of a comparison, so the
                 // side in G2 is cut elsewhere.
