@@ -33,7 +33,6 @@ with_lanes=(every_length_bn254_g1::cpu curves::bls12_381_g{1,2}::sums::cpu poly:
     dense_bn254_keys_prove::cpu pointwise::bn254_g1)
 if [[ ${1-} == all ]]; then
     skipped=() with_lanes=(cpu)
-    export PROOFMILL_TEST_SLOW=1
     shift
 fi
 
@@ -74,7 +73,7 @@ case ${1-} in
     cargo test "${everything[@]}" --no-fail-fast -- "${skipped[@]}" || status=1
     wait $! || status=1
     cat "$log"
-    ((${#skipped[@]} == 0)) || echo "Left for \`scripts/test.sh all\`: ${slow[*]} TestARecursiveVerifier"
+    ((${#skipped[@]} == 0)) || echo "Left for \`scripts/test.sh all\`: ${slow[*]}"
     exit $status
     ;;
 quick)
