@@ -35,6 +35,6 @@ unformatted=$(gofmt -l .)
 [[ -z $unformatted ]] || { echo "gofmt would change $unformatted" >&2 && exit 1; }
 with_gnark $newest vet ./...
 with_gnark $newest test -count=1 ./...
-PROOFMILL_DEVICE=${PROOFMILL_TEST_DEVICE:-opencl} with_gnark $newest test -count=1 -run TestEachFormOfKey/bn254 ./groth16
+PROOFMILL_DEVICE=${PROOFMILL_TEST_DEVICE:-opencl} with_gnark $newest test -count=1 -run 'TestEachFormOfKey/bn254|TestManyGoroutines' ./groth16
 with_gnark v0.15.0 test -count=1 -vet=off -run 'Key|Layout|Commands' ./groth16 ./remote
 go test -count=1 -vet=off -run 'Key|Layout|Commands' ./groth16 ./remote

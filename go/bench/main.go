@@ -29,7 +29,7 @@ import (
 var (
 	logSize   = flag.Int("log-size", 20, "the dense circuit has 2^`N` rows")
 	recursive = flag.Int("recursive", 0, "take the circuit that verifies `N` proofs instead")
-	runs      = flag.Int("runs", 5, "proofs to time with each prover, after one that is not timed")
+	runs      = flag.Int("runs", 5, "proofs to time with each prover, after two that warm it")
 	folder    = flag.String("load", "", "also write the key to this `folder`, and time loading it")
 	ofPlonk   = flag.Bool("plonk", false, "time gnark's PLONK instead, alone")
 	pause     = flag.Bool("pause", false, "after the setup, wait for the end of standard input")
@@ -66,6 +66,7 @@ func milliseconds(work func()) float64 {
 
 func measure(name string, s Setup, full witness.Witness, prove func() (groth16.Proof, error)) {
 	first := milliseconds(func() { Must(prove()) })
+	second := milliseconds(func() { Must(prove()) })
 	log := &stages{took: map[string][]float64{}}
 	logger.Set(zerolog.New(log))
 	defer logger.Disable()
@@ -76,7 +77,7 @@ func measure(name string, s Setup, full witness.Witness, prove func() (groth16.P
 		Check(gnark.Verify(proof, s.VK, Must(full.Public())))
 	}
 	rest := log.took["prover done"]
-	fmt.Printf("%-9s first %.0f ms; whole %.1f, solver %.1f, after the solver %.1f (%.1f to %.1f)\n", name, first,
+	fmt.Printf("%-9s first %.0f ms, second %.0f; whole %.1f, solver %.1f, after the solver %.1f (%.1f to %.1f)\n", name, first, second,
 		median(whole), median(log.took["constraint system solver done"]), median(rest), slices.Min(rest), slices.Max(rest))
 }
 
@@ -97,8 +98,8 @@ func measureLoading(s Setup, full witness.Witness) {
 	save("witness.solved", func(w io.Writer) error { return remote.WriteSolved(w, s.CCS, s.PK, full) })
 	for range 3 {
 		var prover *groth16.Prover
-		fmt.Printf("OpenProver %.0f ms\n", milliseconds(func() { prover = Must(groth16.OpenProver(s.CCS, path, s.VK)) }))
-		Must(prover.Prove(full))
+		open := milliseconds(func() { prover = Must(groth16.OpenProver(s.CCS, path, s.VK)) })
+		fmt.Printf("OpenProver %.0f ms, and its first proof %.0f\n", open, milliseconds(func() { Must(prover.Prove(full)) }))
 		Check(prover.Close())
 	}
 	read := func(name string, method func(groth16.ProvingKey, io.Reader) (int64, error)) {
@@ -139,6 +140,8 @@ func main() {
 	})
 	groth16.Release(s.PK)
 	prover := Must(groth16.NewProver(s.CCS, s.PK, s.VK))
+	Must(prover.Prove(full))
+	Must(prover.Prove(full))
 	series := milliseconds(func() {
 		for _, err := range prover.ProveAll(slices.Values(slices.Repeat([]witness.Witness{full}, *runs))) {
 			Check(err)

@@ -76,7 +76,7 @@ func (p *Prover) checkProvingKey(pk ProvingKey) error {
 
 // matrices names no hash, since each call may have its own and gnark's verifier checks it.
 func (p *Prover) matrices() ([]byte, error) {
-	return gather(func(w io.Writer) error { return p.circuit.WriteMatrices(w, p.vk, circuit.OwnHash) })
+	return p.circuit.Matrices(p.vk, circuit.OwnHash)
 }
 
 func (p *Prover) load(pk ProvingKey) (*native.Key, error) {

@@ -30,7 +30,11 @@ func WriteMatrices(w io.Writer, ccs constraint.ConstraintSystem, vk groth16.Veri
 	if err != nil {
 		return err
 	}
-	return compiled.WriteMatrices(w, vk, compiled.NameHash(options))
+	file, err := compiled.Matrices(vk, compiled.NameHash(options))
+	if err == nil {
+		_, err = w.Write(file)
+	}
+	return err
 }
 
 // WriteSolved solves the circuit, and writes a .solved file. That is as secret as the witness.

@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-/* A key on the devices that PROOFMILL_DEVICE names. */
+/* A key on the devices that PROOFMILL_DEVICE names. A GPU builds its tables when a second proof begins. */
 typedef struct proofmill_gnark proofmill_gnark;
 
 /* `key` is what gnark's WriteTo, WriteRawTo or WriteDump writes, and `key_path` names such a file.

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
 use bytes::Bytes;
-use proofmill_engine::{Devices, Input, Key, Options, Prover, Source};
+use proofmill_engine::{Devices, Input, Key, Options, OptionsExt, Prover, Source};
 
 use crate::error::{Error, Result, without_panic};
 use crate::pointers::{borrowed, path, report, required};
@@ -46,7 +46,8 @@ impl Output {
 
 fn new_handle(key: Source, matrices: Source) -> Result<*mut Prover> {
     let devices = Devices::from_environment()?;
-    let prover = Key::for_gnark(key, matrices, &devices)?.load(&devices, &Options::default())?;
+    let options = Options::default().deferring_table();
+    let prover = Key::for_gnark(key, matrices, &devices)?.load(&devices, &options)?;
     Ok(Box::into_raw(Box::new(prover)))
 }
 

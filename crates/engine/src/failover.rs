@@ -9,14 +9,14 @@
 //! | The card is fuller than it was, or a kernel too large for its work-groups | The key is loaded again, with less memory or smaller groups |
 //! | They fail, a driver call does, or the card hangs | The key moves to the next device for good, if one stands by |
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use proofmill_device::DevicesExt;
 use proofmill_device::ErrorExt;
-use proofmill_device::{Devices, Error as DeviceError, timeline};
+use proofmill_device::{Devices, Error as DeviceError, Gpu, timeline};
 
 /// Each leaves at most three quarters of the memory, so these together leave a tenth.
 const MOST_REDUCTIONS: usize = 8;
@@ -157,14 +157,17 @@ impl<P: Protocol> Failover<P> {
         devices.erase();
     }
 
-    /// Takes the key off its devices, until it is next wanted, if a GPU among them has fewer than `bytes`
-    /// to spare.
-    pub fn make_way(&self, bytes: usize) {
+    /// Takes the key off its devices, until it is next wanted, if `condition` holds of a GPU among them. It is not
+    /// loaded again before the proofs under way have ended, or `patience` has.
+    pub fn leave_if(&self, condition: impl Fn(&Gpu) -> bool, patience: Duration) {
         let mut placement = self.placement.lock();
-        placement.resident.take_if(|resident| {
+        let left = placement.resident.take_if(|resident| {
             let mut devices = resident.devices.0.open().into_iter().flatten();
-            devices.any(|device| device.gpu().is_some_and(|gpu| gpu.unreserved() < bytes))
+            devices.any(|device| device.gpu().is_some_and(&condition))
         });
+        if let Some(users) = left.map(|resident| Arc::downgrade(&resident)) {
+            drain(&users, patience);
+        }
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -278,13 +281,19 @@ impl<P: Protocol> Failover<P> {
         }
         placement.devices = recovery.next_devices(&placement.devices, fault)?;
         placement.resident = None;
-        // The smaller copy needs the memory of this one, which running proofs still hold. A rayon thread
-        // that holds it may itself be waiting for the lock, so the wait has an end.
-        let end = Instant::now() + LONGEST_DRAIN;
-        while recovery.reductions > 0 && users.strong_count() > 0 && Instant::now() < end {
-            thread::sleep(Duration::from_millis(1));
+        if recovery.reductions > 0 {
+            drain(&users, LONGEST_DRAIN);
         }
         Ok(())
+    }
+}
+
+/// Waits for the proofs that still hold a key's memory, which the next copy needs. A rayon thread that holds it may
+/// itself be waiting for the caller's lock, so the wait has an end.
+fn drain<T>(users: &Weak<T>, patience: Duration) {
+    let start = Instant::now();
+    while users.strong_count() > 0 && start.elapsed() < patience {
+        thread::sleep(Duration::from_millis(1));
     }
 }
 

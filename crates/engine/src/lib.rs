@@ -45,7 +45,7 @@ pub use proofmill_formats::{
     Cause as FileCause, Error as FileError, FileKind, Protocol, Source, decode_text,
 };
 pub use proofmill_groth16::gnark::Hash as GnarkHash;
-pub use proofmill_msm::{Method, Options, Plan};
+pub use proofmill_msm::{Method, Options, OptionsExt, Plan};
 pub use proofmill_plonk::Variant;
 #[cfg(feature = "witness")]
 pub use proofmill_witness::Cause as GeneratorCause;

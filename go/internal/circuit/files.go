@@ -1,7 +1,6 @@
 package circuit
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
@@ -16,7 +15,11 @@ import (
 )
 
 // The layouts are beside their readers, in crates/protocols/groth16/src/gnark.
-const version = 1
+const (
+	version    = 1
+	countBytes = 8
+	termBytes  = 12
+)
 
 // What the matrices call the hash of the commitments.
 const (
@@ -48,8 +51,8 @@ func words(out []byte, values ...int) []byte {
 	return out
 }
 
-func count(n int) []byte {
-	return binary.LittleEndian.AppendUint64(nil, uint64(n))
+func count(out []byte, n int) []byte {
+	return binary.LittleEndian.AppendUint64(out, uint64(n))
 }
 
 func (c *Circuit) header(magic string, fields ...int) []byte {
@@ -58,48 +61,44 @@ func (c *Circuit) header(magic string, fields ...int) []byte {
 	return words(append(words([]byte(magic), version), prime...), fields...)
 }
 
-// WriteMatrices writes a .matrices file.
-func (c *Circuit) WriteMatrices(w io.Writer, vk groth16.VerifyingKey, hash int) error {
+// Matrices gives the contents of a .matrices file.
+func (c *Circuit) Matrices(vk groth16.VerifyingKey, hash int) ([]byte, error) {
 	if err := c.CheckVerifyingKey(vk); err != nil {
-		return err
+		return nil, err
 	}
 	var key bytes.Buffer
 	if _, err := vk.WriteRawTo(&key); err != nil {
-		return err
+		return nil, err
 	}
-	// It keeps its first error for Flush.
-	out := bufio.NewWriterSize(w, 1<<20)
 	internal, secret, public := c.system.GetNbVariables()
-	out.Write(c.header("gnmx", hash, internal+secret+public, public-1, c.Constraints(), len(c.commitments)))
-	out.Write(count(key.Len()))
-	out.Write(key.Bytes())
+	start := c.header("gnmx", hash, internal+secret+public, public-1, c.Constraints(), len(c.commitments))
+	start = append(count(start, key.Len()), key.Bytes()...)
 	for _, commitment := range c.commitments {
-		out.Write(words(nil, commitment.CommitmentIndex))
-		out.Write(words(count(len(commitment.PrivateCommitted)), commitment.PrivateCommitted...))
+		start = count(words(start, commitment.CommitmentIndex), len(commitment.PrivateCommitted))
+		start = words(start, commitment.PrivateCommitted...)
 	}
-	out.Write(count(len(c.coefficients) / curves.ScalarBytes))
-	out.Write(c.coefficients)
+	start = append(count(start, len(c.coefficients)/curves.ScalarBytes), c.coefficients...)
 
 	var terms [2]int
 	c.eachRow(func(_ int, sides [2]constraint.LinearExpression) {
 		terms[0] += len(sides[0])
 		terms[1] += len(sides[1])
 	})
-	var line []byte
-	for side := range terms {
-		out.Write(count(terms[side]))
-		c.eachRow(func(row int, sides [2]constraint.LinearExpression) {
-			line = line[:0]
+	// Each list grows into its own part of the file, so one pass over the rows fills both.
+	middle := len(start) + countBytes + termBytes*terms[0]
+	file := make([]byte, middle+countBytes+termBytes*terms[1])
+	lists := [2][]byte{count(append(file[:0], start...), terms[0]), count(file[:middle], terms[1])}
+	c.eachRow(func(row int, sides [2]constraint.LinearExpression) {
+		for side := range sides {
 			for _, term := range sides[side] {
 				if term.IsConstant() {
 					term.VID = 0
 				}
-				line = words(line, row, term.WireID(), term.CoeffID())
+				lists[side] = words(lists[side], row, term.WireID(), term.CoeffID())
 			}
-			out.Write(line)
-		})
-	}
-	return out.Flush()
+		}
+	})
+	return file, nil
 }
 
 // eachRow visits the rows of A and B.

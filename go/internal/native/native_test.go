@@ -16,13 +16,13 @@ import (
 func TestTheCInterfaceChecksItsBuffers(t *testing.T) {
 	s := NewSetup(ecc.BN254, &Committed{})
 	compiled := Must(circuit.Of(s.CCS))
-	var dump, matrices bytes.Buffer
+	var dump bytes.Buffer
 	Check(s.PK.WriteDump(&dump))
-	Check(compiled.WriteMatrices(&matrices, s.VK, circuit.OwnHash))
-	key := Must(Load(dump.Bytes(), matrices.Bytes()))
+	matrices := Must(compiled.Matrices(s.VK, circuit.OwnHash))
+	key := Must(Load(dump.Bytes(), matrices))
 	defer key.Close()
 	clear(dump.Bytes())
-	clear(matrices.Bytes())
+	clear(matrices)
 	solution := Must(compiled.Solve(s.Witness(NewCommitted(1)), circuit.Options{}, key.Commit))
 	wires, points := solution.Wires, solution.Commitments
 

@@ -10,6 +10,7 @@ use crate::stages::Pipeline;
 pub struct Options {
     no_table: bool,
     uses: Option<usize>,
+    is_table_deferred: bool,
     method: Method,
     manual: Plan,
     /// The manual settings over the method's.
@@ -91,6 +92,12 @@ pub trait OptionsExt: Sized {
 
     /// These options, with a small sum made to use the kernels that a large one would.
     fn for_self_test(&self) -> Self;
+
+    /// For a caller that cannot tell whether a second proof will follow, and so puts off tables until one does.
+    fn deferring_table(self) -> Self;
+
+    /// What to load with for the first proof, if that is not these.
+    fn for_first_use(&self) -> Option<Self>;
 }
 
 impl OptionsExt for Options {
@@ -105,5 +112,16 @@ impl OptionsExt for Options {
             ..Plan::default()
         };
         self.clone().plan(self.manual.over(&manual))
+    }
+
+    fn deferring_table(self) -> Self {
+        Self {
+            is_table_deferred: true,
+            ..self
+        }
+    }
+
+    fn for_first_use(&self) -> Option<Self> {
+        self.is_table_deferred.then(|| self.clone().no_table())
     }
 }

@@ -1,7 +1,10 @@
 //! Groth16's prover for gnark's keys.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use proofmill_arith::PairingCurve;
 use proofmill_device::{Devices, DevicesExt};
 use proofmill_formats::Source;
@@ -25,6 +28,9 @@ pub(crate) fn read_key<E: PairingCurve>(
 struct Gnark<E: PairingCurve> {
     key: Arc<Key<E>>,
     options: Options,
+    /// What stands in for `options` until a second proof begins.
+    for_first_use: Mutex<Option<Options>>,
+    has_proved: AtomicBool,
 }
 
 impl<E: PairingCurve> Protocol for Gnark<E> {
@@ -34,7 +40,8 @@ impl<E: PairingCurve> Protocol for Gnark<E> {
     type Error = Error;
 
     fn prepare(&self, devices: &Devices) -> Result<PreparedKey<E>, Error> {
-        PreparedKey::new(devices, &self.key, &self.options)
+        let first = self.for_first_use.lock().clone();
+        PreparedKey::new(devices, &self.key, first.as_ref().unwrap_or(&self.options))
     }
 
     fn attempt(
@@ -70,8 +77,23 @@ impl<E: PairingCurve> Prover<E> {
             Some(proofs) => devices.for_one_job(proofs as f64 * key.groth16.cpu_seconds()),
             None => devices.clone(),
         };
-        let options = options.clone();
-        Failover::new(Gnark { key, options }, &devices).map(Self)
+        let protocol = Gnark {
+            key,
+            options: options.clone(),
+            for_first_use: Mutex::new(options.for_first_use()),
+            has_proved: AtomicBool::new(false),
+        };
+        Failover::new(protocol, &devices).map(Self)
+    }
+
+    /// Has the key loaded again with any tables that were put off, once it has proved.
+    fn settle(&self) {
+        let protocol = self.0.protocol();
+        let has_proved = protocol.has_proved.load(Ordering::Relaxed);
+        if has_proved && protocol.for_first_use.lock().take().is_some() {
+            // Tables are planned only once, so they wait for all of the memory.
+            self.0.leave_if(|_| true, Duration::from_secs(600));
+        }
     }
 
     pub fn key(&self) -> &Key<E> {
@@ -80,11 +102,15 @@ impl<E: PairingCurve> Prover<E> {
 
     /// One of the key's commitments, to as many `values` as it has private wires.
     pub fn commit(&self, index: usize, values: &[E::ScalarField]) -> Result<E::G1Affine, Error> {
+        self.settle();
         self.0.run(&|key| key.commit(index, values).map(or_blame))
     }
 
     pub fn prove(&self, solved: &Solved<E>) -> Result<Proof<E>, Error> {
-        self.0.prove(solved)
+        self.settle();
+        let proof = self.0.prove(solved)?;
+        self.0.protocol().has_proved.store(true, Ordering::Relaxed);
+        Ok(proof)
     }
 
     pub fn concurrency(&self) -> usize {

@@ -1,6 +1,7 @@
 //! Groth16's prover and setups, on any pairing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use proofmill_arith::PairingCurve;
@@ -184,7 +185,8 @@ impl<E: PairingCurve> ProverExt<E> for Prover<E> {
     }
 
     fn make_way(&self, bytes: usize) {
-        self.0.make_way(bytes);
+        self.0
+            .leave_if(|gpu| gpu.unreserved() < bytes, Duration::ZERO);
     }
 
     fn key(&self) -> &ProvingKey<E> {
