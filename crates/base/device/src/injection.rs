@@ -4,7 +4,7 @@ use crate::{GpuInfo, Result};
 
 /// Makes a device misbehave, so that tests can exercise recovery.
 pub trait Faults: Send + Sync {
-    /// May change the rates that plans go by.
+    /// May change the rates and limits that plans go by.
     fn misreport(&self, _info: &mut GpuInfo) {}
 
     /// An error here fails the launch of the named kernel.

@@ -10,8 +10,8 @@ use crate::search::{blocks_found, stop_watching, watch_for};
 #[test]
 fn the_heap_gets_back_no_block_with_an_input_or_a_wire() {
     let _alone = TURN.lock();
-    let wasm = "../../../examples/cube/circuit.wasm";
-    let generator = Generator::open(wasm, Limits::default()).unwrap();
+    let wasm = include_bytes!("../../../../../examples/cube/circuit.wasm");
+    let generator = Generator::from_bytes("cube", wasm, Limits::default()).unwrap();
     let x = Fr::from(3).pow([1000]);
     let text = format!(r#"{{"x": "{x}", "offset": 5}}"#);
     let inputs = Inputs::from_bytes("input.json", text.as_bytes()).unwrap();

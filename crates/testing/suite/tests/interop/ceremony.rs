@@ -137,3 +137,19 @@ fn a_first_key_is_the_same_in_batches_of_any_size_and_outside_memory() {
     let _held = fill_scratch_memory();
     assert!(whole(&prepared) == expected && whole(&new) == expected);
 }
+
+#[test]
+fn scratch_is_in_memory_where_there_is_no_temporary_folder() {
+    const MISSING: &str = "/missing";
+    if std::env::temp_dir() == std::path::Path::new(MISSING) {
+        let mut scratch = Scratch::new(1 << 30);
+        scratch[(1 << 30) - 1] = 7;
+        return assert_eq!(scratch[(1 << 30) - 2..], [0, 7]);
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again
+        .arg("scratch_is_in_memory_where")
+        .env("TMPDIR", MISSING);
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+}

@@ -1,6 +1,8 @@
 //! A proof's kernels on each generation of NVIDIA's cards, through NVRTC.
 
+use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
+use proofmill_arith::PairingCurve;
 use proofmill_device::GpuInfo;
 use proofmill_groth16::PreparedKey;
 use proofmill_msm::Options;
@@ -8,8 +10,8 @@ use proofmill_testkit::compile_for_architecture;
 
 /// The threads and the KiB of shared memory in a multiprocessor, from the table of compute capabilities in
 /// NVIDIA's programming guide.
-fn compile(architecture: i32, threads: usize, shared_kib: usize) {
-    let mut programs = PreparedKey::<Bn254>::programs(&GpuInfo::reference(), &Options::default());
+fn compile<E: PairingCurve>(architecture: i32, threads: usize, shared_kib: usize) {
+    let mut programs = PreparedKey::<E>::programs(&GpuInfo::reference(), &Options::default());
     programs.sort_by(|a, b| a.name().cmp(b.name()));
     programs.dedup_by(|a, b| a.name() == b.name());
     assert!(programs.iter().all(|it| it.resident_threads() <= threads));
@@ -22,25 +24,31 @@ fn compile(architecture: i32, threads: usize, shared_kib: usize) {
 
 #[test]
 fn volta() {
-    compile(70, 2048, 96);
+    compile::<Bn254>(70, 2048, 96);
 }
 
 #[test]
 fn turing() {
-    compile(75, 1024, 64);
+    compile::<Bn254>(75, 1024, 64);
+}
+
+/// The widest points of circom's curves, on the card with the least room.
+#[test]
+fn turing_on_bls12_381() {
+    compile::<Bls12_381>(75, 1024, 64);
 }
 
 #[test]
 fn ampere() {
-    compile(86, 1536, 100);
+    compile::<Bn254>(86, 1536, 100);
 }
 
 #[test]
 fn ada() {
-    compile(89, 1536, 100);
+    compile::<Bn254>(89, 1536, 100);
 }
 
 #[test]
 fn blackwell() {
-    compile(120, 1536, 100);
+    compile::<Bn254>(120, 1536, 100);
 }

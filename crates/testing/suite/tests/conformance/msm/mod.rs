@@ -8,8 +8,9 @@ mod invalid;
 mod memory;
 mod methods;
 mod multiples;
+mod other_cards;
 mod paths;
 mod roots;
 mod scalarmul;
-mod short_launches;
+
 mod sums;
