@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # shellcheck disable=SC2329 # The sections are called by name, at the end.
-# Measures the GPU figures of docs/performance.md, in about three minutes.
+# Measures the GPU figures of docs/performance.md, in about seven minutes.
 #
 #   benches/figures.sh FOLDER [SECTION...]    writes FOLDER/SECTION.jsonl; all sections by default
 #

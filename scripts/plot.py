@@ -24,6 +24,7 @@ CURVES = {
     "bn254": ("BN254", "#0072b2"),
     "bls12-381": ("BLS12-381", "#d55e00"),
     "bls12-377": ("BLS12-377", "#009e73"),
+    "mnt4-753": ("MNT4-753", "#000000"),
 }
 # Each family's colour, and how the names of its device spans start.
 FAMILIES = {
